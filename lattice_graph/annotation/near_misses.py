@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from lattice_graph.annotation.reference import NOTHING, Reference, indexed_forms, windows
 from lattice_graph.annotation.targets import SoughtPhrases
-from lattice_graph.corpus.corpus import BARRIER, Corpus
+from lattice_graph.corpus.corpus import BARRIER, Corpus, per_corpus
 from lattice_graph.languages.patterns import patterns_of
-from lattice_graph.lookup.matches import Matches, per_corpus
+from lattice_graph.lookup.matches import Matches
 from lattice_graph.runtime.arrays import ranks
 from lattice_graph.runtime.kernels import Array, stretches
 

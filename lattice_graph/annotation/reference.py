@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lattice_graph.corpus.corpus import BARRIER, Corpus, Layer, index_by
-from lattice_graph.lookup.matches import per_corpus
+from lattice_graph.corpus.corpus import BARRIER, Corpus, Layer, index_by, per_corpus
 from lattice_graph.runtime.kernels import Array, Groups, offsets
 from lattice_graph.runtime.parallel import in_threads, thread_count
 from lattice_graph.statistics.matcher import Queries, count_matches, pattern_trie, rarest_anchors

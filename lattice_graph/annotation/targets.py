@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lattice_graph.annotation.reference import plain_forms
-from lattice_graph.corpus.corpus import Corpus
+from lattice_graph.corpus.corpus import Corpus, per_corpus
 from lattice_graph.corpus.discovery import find_sources
 from lattice_graph.corpus.editing import folded, with_column
 from lattice_graph.corpus.source import Source
@@ -21,7 +21,7 @@ from lattice_graph.languages.tagset import INDUCED
 from lattice_graph.lattice.folder.store import as_lattice
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lexicon.judgements import is_kept, judgement_column, reviewed_nodes
-from lattice_graph.lookup.matches import SplitPhrases, map_matches, per_corpus
+from lattice_graph.lookup.matches import SplitPhrases, map_matches
 from lattice_graph.lookup.parser import parse
 from lattice_graph.lookup.phrase_lists import FORMULAIC, read_list
 from lattice_graph.phrases import is_phrase

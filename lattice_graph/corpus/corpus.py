@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,8 @@ from lattice_graph.phrases import GAP, MAX_GAP
 from lattice_graph.runtime.arrays import flat
 from lattice_graph.runtime.kernels import Array, Groups, group_by, stretches
 from lattice_graph.runtime.parallel import thread_count
+
+Result = TypeVar("Result")
 
 SENTENCE_END = 0
 """The token type that stands between sentences, and at both ends of the corpus."""
@@ -219,6 +222,18 @@ class Corpus:
         positions, bounds = stretches(starts, ends)
         pieces = self.column("written").take(self.tokens[positions])
         return pc.binary_join(pa.LargeListArray.from_arrays(bounds, pieces), "")
+
+
+def per_corpus(compute: Callable[[Corpus], Result]) -> Callable[[Corpus], Result]:
+    """Cache a function of a corpus for as long as that corpus lives."""
+    results: WeakKeyDictionary[Corpus, Result] = WeakKeyDictionary()
+
+    def cached(corpus: Corpus) -> Result:
+        if corpus not in results:
+            results[corpus] = compute(corpus)
+        return results[corpus]
+
+    return cached
 
 
 class _StoredCorpus(Corpus):

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from lattice_graph.corpus.corpus import SENTENCE_END, Corpus
+from lattice_graph.corpus.corpus import SENTENCE_END, Corpus, per_corpus
 from lattice_graph.corpus.editing import with_column
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.phrases import spell_lemma
@@ -29,6 +29,7 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 _SHOWN, _GROUPS = 8, 20
 
 
+@per_corpus
 def fields(corpus: Corpus) -> dict[str, list[str | None]]:
     """Each field of the metadata, with its value in each document."""
     documents = [dict(pairs or ()) for pairs in corpus.documents["metadata"].to_pylist()]
@@ -57,6 +58,7 @@ def unified(values: list[str | None]) -> list[str | None]:
     return [value and usual[value] for value in values]
 
 
+@per_corpus
 def groupings(corpus: Corpus) -> list[str]:
     """The fields that put the documents into a few groups, those with the fewest first."""
     values = {name: set(filter(None, unified(own))) for name, own in fields(corpus).items()}

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus
+from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus, per_corpus
 from lattice_graph.phrases import GAP, MAX_GAP
 from lattice_graph.runtime.arrays import firsts, flat, ranks
-from lattice_graph.runtime.kernels import Array, Groups, offsets
+from lattice_graph.runtime.kernels import Array, Groups, kernel, offsets
 from lattice_graph.runtime.parallel import in_threads
 from lattice_graph.statistics.matcher import find_matches, pattern_trie, rarest_anchors
 from lattice_graph.statistics.ngrams import Ngrams
@@ -149,14 +148,14 @@ def map_matches(
     text, index = checked_text(corpus), corpus.index
     # Phrases that start from the same word stay together, so that its positions are read once.
     keys = rarest_anchors(ngrams.take(rows), index).keys
-    sizes = np.diff(index.starts)
     if effort is not None:
-        frequencies = np.sort(sizes[np.unique(keys)])
-        within = sizes[keys] < frequencies[np.cumsum(frequencies) > effort].min(initial=effort + 1)
+        frequencies = np.sort(index.sizes(np.unique(keys)))
+        too_many = frequencies[np.cumsum(frequencies) > effort].min(initial=effort + 1)
+        within = index.sizes(keys) < too_many
         rows, keys = rows[within], keys[within]
     order = np.argsort(keys, kind="stable")
     rows, keys = rows[order], keys[order]
-    work = np.cumsum(sizes[keys] * firsts(keys) + 16) // _PART
+    work = np.cumsum(index.sizes(keys) * firsts(keys) + 16) // _PART
     bounds = [*np.flatnonzero(firsts(work)), len(rows)]
 
     def find(part: Array) -> Result:
@@ -187,18 +186,6 @@ def count_phrases(corpus: Corpus, phrases: Strings) -> tuple[Array, Array]:
     return counts, documents
 
 
-def per_corpus(compute: Callable[[Corpus], Result]) -> Callable[[Corpus], Result]:
-    """Cache a function of a corpus for as long as that corpus lives."""
-    results: WeakKeyDictionary[Corpus, Result] = WeakKeyDictionary()
-
-    def cached(corpus: Corpus) -> Result:
-        if corpus not in results:
-            results[corpus] = compute(corpus)
-        return results[corpus]
-
-    return cached
-
-
 @per_corpus
 def sentence_ends(corpus: Corpus) -> Array:
     """The positions between sentences. The corpus starts and ends with one."""
@@ -214,8 +201,18 @@ def sentence_numbers(corpus: Corpus, positions: Array) -> Array:
 @per_corpus
 def document_sizes(corpus: Corpus) -> Array:
     """How many tokens each document has, punctuation included."""
-    starts = corpus.document_starts
-    return np.diff(starts - np.searchsorted(sentence_ends(corpus), starts))
+    sizes = np.empty(len(corpus.documents), np.int64)
+    _count_tokens(corpus.tokens, corpus.document_starts, sizes)
+    return sizes
+
+
+@kernel
+def _count_tokens(tokens: Array, starts: Array, sizes: Array) -> None:
+    for document in range(len(sizes)):
+        own, size = tokens[starts[document] : starts[document + 1]], 0
+        for position in range(len(own)):
+            size += own[position] != SENTENCE_END
+        sizes[document] = size
 
 
 def checked_text(corpus: Corpus) -> Stream:

@@ -21,10 +21,12 @@ from lattice_graph.errors import LatticeGraphError
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lookup.parser import resolve
 from lattice_graph.phrases import GAP, MAX_GAP
-from lattice_graph.runtime.kernels import Array, kernel
+from lattice_graph.runtime.kernels import Array, kernel, stretches
 
 LONGEST, MOST_MATCHES = 60, 5_000_000
 _CHARACTERS, _NESTING, _LISTED = 2000, 90, 20
+_LOOK_UP = 40
+"""Reaching one token through the index takes as long as passing this many."""
 
 _GRAMMAR = r"""
 query: step+ _WITHIN? ";"?
@@ -67,6 +69,19 @@ class Step(NamedTuple):
     fits: Array
     least: int = 1
     most: int = 1
+
+
+class _Pattern(NamedTuple):
+    """Bit `n` of `table[type]` says that the type fits slot `n`, and of a state that `n` is next.
+
+    A match starts from `nearest` to `anchor` tokens before the token in its slot `anchor`.
+    """
+
+    table: Array
+    optional: int
+    slots: int
+    anchor: int
+    nearest: int
 
 
 def parse_cql(corpus: Corpus, query: str) -> list[Step]:
@@ -119,23 +134,31 @@ def find_pattern(corpus: Corpus, steps: Sequence[Step]) -> tuple[Array, Array]:
     optional = sum(1 << n for n in range(len(slots)) if n not in required)
     counts = corpus.types["count"].to_numpy()
     rarest = min(required, key=lambda n: counts[slots[n][0]].sum())
+    pattern = _Pattern(table, optional, len(slots), rarest, required.index(rarest))
     found = np.empty((MOST_MATCHES + 1, 2), np.int64)  # only what is written takes memory
-    size = _scan(corpus.tokens, table, optional, len(slots), rarest, required.index(rarest), found)
+    size = _scan(corpus.tokens, _places(corpus, slots[rarest][0]), pattern, found)
     if size > MOST_MATCHES:
         raise LatticeGraphError(f"That matches over {MOST_MATCHES:,} places. Make it narrower.")
     return found[:size, 0].copy(), found[:size, 1].copy()
 
 
-@kernel
-def _scan(
-    tokens: Array, table: Array, optional: int, slots: int, anchor: int, nearest: int, found: Array
-) -> int:
-    """Bit `n` of `table[type]` says that the type fits slot `n`, and of a state that `n` is next.
+def _places(corpus: Corpus, fits: Array) -> Array:
+    """Rising positions that take in every token of these types, or none if that would be many."""
+    index, lemmas = corpus.index, np.flatnonzero(np.bincount(corpus.lemmas.symbols[fits]))
+    if index.sizes(lemmas).sum() * _LOOK_UP > len(corpus.tokens):
+        return index.items[:0].copy()
+    places = index.items[stretches(index.starts[lemmas], index.starts[lemmas + 1])[0]]
+    places = np.append(places, index.items[:1])  # the corpus's first, so that there are some
+    return np.sort(places).clip(0, len(corpus.tokens) - 1)
 
-    Only starts from `nearest` to `anchor` tokens before a token that fits slot `anchor` are tried.
-    """
+
+@kernel
+def _scan(tokens: Array, places: Array, pattern: _Pattern, found: Array) -> int:
+    """Seek the anchor at some `places`, or with none everywhere, and try the starts before it."""
+    table, optional, slots, anchor, nearest = pattern
     size = tried = reached = 0
-    for position in range(len(tokens)):
+    for index in range(len(places) or len(tokens)):
+        position = int(places[index]) if len(places) else index
         if not table[tokens[position]] >> anchor & 1:
             continue
         for start in range(max(position - anchor, tried), position - nearest + 1):

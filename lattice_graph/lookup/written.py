@@ -36,8 +36,9 @@ def written_so(found: Occurrences, text: str) -> Occurrences:
     literal, gapped = Notation(found.corpus.language).wordings(text)
     keep_case = text != text.lower()
     wanted = _letters(pa.array(literal + gapped, pa.string()), keep_case)
-    same = pc.is_in(_letters(found.wordings(), keep_case), wanted)
-    return found[same.to_numpy(zero_copy_only=False)]
+    cases, numbers = found.distinct()
+    same = pc.is_in(_letters(cases.wordings(), keep_case), wanted)
+    return found[same.to_numpy(zero_copy_only=False)[numbers]]
 
 
 def several_readings(readings: Mapping[str, int]) -> str:

@@ -52,6 +52,9 @@ class Groups(NamedTuple):
     def of(self, key: int) -> Array:
         return self.items[self.starts[key] : self.starts[key + 1]]
 
+    def sizes(self, keys: Array) -> Array:
+        return self.starts[keys + 1] - self.starts[keys]
+
     def within(self, keys: slice) -> Array:
         return self.items[self.starts[keys.start] : self.starts[keys.stop]]
 

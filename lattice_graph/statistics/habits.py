@@ -1,13 +1,12 @@
 """What the punctuation, spacing and capitals of a corpus show about its words and its language."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import BARRIER, Corpus
+from lattice_graph.corpus.corpus import BARRIER, Corpus, per_corpus
 from lattice_graph.languages.tagset import INDUCED, Tagset
 from lattice_graph.runtime.kernels import Array, kernel
 from lattice_graph.runtime.parallel import ranges
@@ -55,15 +54,6 @@ class Habits(NamedTuple):
     bare_nouns: bool
 
 
-_KNOWN: WeakKeyDictionary[Corpus, Habits] = WeakKeyDictionary()
-
-
-def habits_of(corpus: Corpus) -> Habits:
-    if corpus not in _KNOWN:
-        _KNOWN[corpus] = _observe(corpus)
-    return _KNOWN[corpus]
-
-
 def class_masks(
     tags: Array, tag_names: pa.Array, lemmas: Array, lemma_names: pa.Array, tagset: Tagset
 ) -> Array:
@@ -82,7 +72,8 @@ def among(masks: Array, classes: str) -> Array:
     return masks & sum(CLASS_BIT[name] for name in classes.split()) != 0
 
 
-def _observe(corpus: Corpus) -> Habits:
+@per_corpus
+def habits_of(corpus: Corpus) -> Habits:
     lemmas = corpus.lemmas.symbols
     is_word = lemmas != BARRIER
     uses, opening, closing = contacts = np.zeros((3, len(lemmas)), np.int64)

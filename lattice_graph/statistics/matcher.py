@@ -57,7 +57,7 @@ class PatternTrie(NamedTuple):
 
 def rarest_anchors(ngrams: Ngrams, index: Groups) -> Queries:
     """Queries for whole n-grams, each sought from its rarest word."""
-    frequencies = np.diff(index.starts)[ngrams.symbols]
+    frequencies = index.sizes(ngrams.symbols)
     words = np.arange(len(frequencies)) - ngrams.starts[ngrams.owners]
     anchors = np.minimum.reduceat(frequencies << 8 | words, ngrams.starts[:-1]) & 255
     size = len(ngrams.gaps)

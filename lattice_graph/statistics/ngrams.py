@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lattice_graph.corpus.corpus import Corpus
 from lattice_graph.phrases import GAP
 from lattice_graph.runtime.arrays import firsts, numbered
 from lattice_graph.runtime.kernels import Array, offsets, stretches
@@ -65,6 +66,14 @@ def spell(ngrams: Ngrams, names: pa.Array) -> pa.Array:
     symbols = np.insert(symbols, (starts[:-1] + ngrams.gaps)[gapped], len(names))
     parts = pa.concat_arrays([names, pa.array([GAP])]).take(symbols)
     return pc.binary_join(pa.LargeListArray.from_arrays(starts + offsets(gapped), parts), " ")
+
+
+def lemmas_in(corpus: Corpus, phrases: pa.Array | pa.ChunkedArray) -> Ngrams:
+    """`unspell` for a few phrases, with the barrier's symbol for a lemma that the corpus lacks."""
+    lemmas = pc.unique(pc.list_flatten(pc.split_pattern(phrases, " ")))
+    lemmas = lemmas.filter(pc.not_equal(lemmas, GAP))
+    ngrams = unspell(phrases, lemmas)
+    return ngrams._replace(symbols=corpus.lemmas.find(lemmas.to_pylist())[ngrams.symbols])
 
 
 def unspell(texts: pa.Array | pa.ChunkedArray, names: pa.Array) -> Ngrams:

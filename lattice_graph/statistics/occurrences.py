@@ -7,11 +7,10 @@ from weakref import ReferenceType, ref
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus
-from lattice_graph.phrases import GAP, MAX_GAP, split_phrase
-from lattice_graph.runtime.arrays import firsts
+from lattice_graph.phrases import MAX_GAP, split_phrase
+from lattice_graph.runtime.arrays import firsts, numbered, signatures
 from lattice_graph.runtime.kernels import Array, Groups, kernel, offsets, stretches
 from lattice_graph.runtime.parallel import in_threads, ranges
 from lattice_graph.statistics.commonest import wordings
@@ -23,7 +22,7 @@ from lattice_graph.statistics.matcher import (
     pattern_trie,
     rarest_anchors,
 )
-from lattice_graph.statistics.ngrams import Ngrams, unspell
+from lattice_graph.statistics.ngrams import Ngrams, lemmas_in
 from lattice_graph.statistics.spans import WIDTH, WIDTH_BITS, Stream, word_positions
 
 _ANCHORS = 1 << 16
@@ -68,6 +67,14 @@ class Occurrences:
 
     def wordings(self) -> pa.Array:
         return wordings(self.corpus, self.spans, *self._shape())
+
+    def distinct(self) -> tuple["Occurrences", Array]:
+        """One for each way of writing them, and the number of each of these among those."""
+        positions, tokens = self.positions.ravel(), self.corpus.tokens
+        goes_on = self.corpus.unwritten[tokens[positions + 1]]
+        words = 2 * tokens[positions].astype(np.int64) + goes_on
+        numbers = numbered(signatures(words, np.arange(len(self) + 1) * self.length))
+        return self[firsts(np.maximum.accumulate(numbers))], numbers
 
     def _shape(self) -> tuple[Array, Array]:
         return np.full(len(self), self.length), np.full(len(self), self.gap)
@@ -120,11 +127,7 @@ def touching(
 
     Both are given by their numbers. All the others are sought at once, from the words in common.
     """
-    corpus = found.corpus
-    lemmas = pc.unique(pc.list_flatten(pc.split_pattern(others, " ")))
-    lemmas = lemmas.filter(pc.not_equal(lemmas, GAP))
-    ngrams = unspell(others, lemmas)
-    ngrams = ngrams._replace(symbols=corpus.lemmas.find(lemmas.to_pylist())[ngrams.symbols])
+    corpus, ngrams = found.corpus, lemmas_in(found.corpus, others)
     own = corpus.lemmas.find(split_phrase(phrase)[0])
     keys, key_of = np.unique(own, return_inverse=True)
     # A phrase with a word that the corpus lacks would be found at every barrier.
@@ -183,8 +186,7 @@ def affordable_share(corpus: Corpus, count: int, *phrases: str) -> float:
 
 
 def _anchor_count(corpus: Corpus, phrase: str) -> int:
-    symbols = corpus.lemmas.find(split_phrase(phrase)[0])
-    return int((corpus.index.starts[symbols + 1] - corpus.index.starts[symbols]).min())
+    return int(corpus.index.sizes(corpus.lemmas.find(split_phrase(phrase)[0])).min())
 
 
 def sampled_before(positions: Array, size: int, share: float) -> Array:

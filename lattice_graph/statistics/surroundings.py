@@ -91,6 +91,8 @@ def neighbours(around: Array, side: str, trait: str) -> Array:
 def count_meetings(corpus: Corpus, words: Ngrams) -> Array:
     """For each phrase, the uses of its rarest word that meet its next rarest, from a sample."""
     index, size = corpus.index, len(words.gaps)
+    if size == 1:
+        return np.array([_meetings_of_one(index, words.symbols[words.starts[0] : words.starts[1]])])
     rarest, partners = np.empty((2, size), np.int32)
     _two_rarest(words, np.diff(index.starts), rarest, partners)
     by_partner, meetings = group_by(partners, len(index.starts) - 1), np.empty(size)
@@ -102,6 +104,15 @@ def count_meetings(corpus: Corpus, words: Ngrams) -> Array:
 
     list(in_threads(count, lemma_ranges(index)))
     return meetings
+
+
+def _meetings_of_one(index: Groups, lemmas: Array) -> float:
+    """Only the sampled blocks are looked up, as the partner may have millions of uses."""
+    uses, *others = sorted(map(index.of, dict.fromkeys(lemmas.tolist())), key=len)
+    partner, seen = others[0] if others else uses, min(len(uses), WORD_SAMPLE)
+    blocks = uses[np.arange(seen) * len(uses) // seen] >> BLOCK_BITS
+    nearest = partner.take(np.searchsorted(partner, blocks << BLOCK_BITS), mode="clip")
+    return np.count_nonzero(nearest >> BLOCK_BITS == blocks) * len(uses) / seen
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import ReferenceType, ref
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ from lattice_graph.lookup.patterns import (
 )
 from lattice_graph.lookup.written import several_readings, written_otherwise, written_so
 from lattice_graph.output.html import SHOWN, preview, tag
-from lattice_graph.runtime.arrays import is_new, look_up, ranks, signatures
+from lattice_graph.runtime.arrays import flat, is_new, look_up, ranks, signatures
 from lattice_graph.runtime.kernels import Array, kernel, offsets, stretches
 from lattice_graph.statistics.occurrences import Occurrences, affordable_share, find_occurrences
 
@@ -193,12 +194,10 @@ def concordance(
 def _search(lattice: Lattice, typed: str, exact: bool, cql: bool, enough: int | None) -> _Hits:
     corpus = lattice.require_corpus()
     if cql or has_wildcard(lattice, typed):
-        steps = parse_cql(corpus, typed) if cql else parse_wildcards(lattice, typed, exact)
-        starts, ends = find_pattern(corpus, steps)
-        return _Hits(typed, starts, ends, len(starts), {})
+        return _pattern_hits(ref(lattice), typed, exact, cql)
     phrase = searchable(lattice, typed)
-    if enough is not None and phrase in lattice and not exact:
-        total, found = lattice[phrase]["count"], find_occurrences(corpus, phrase, enough=enough)
+    if enough is not None and not exact and (total := _known_count(lattice, phrase)):
+        found = find_occurrences(corpus, phrase, enough=enough)
     else:
         total = len(found := find_occurrences(corpus, phrase))
     readings = {}
@@ -210,6 +209,25 @@ def _search(lattice: Lattice, typed: str, exact: bool, cql: bool, enough: int | 
         found = written_so(found, typed)
         return _Hits(typed, found.starts, found.ends, len(found), {})
     return _Hits(phrase, found.starts, found.ends, total, readings)
+
+
+@lru_cache(1)  # a page asks for the total, for some lines, and then for the next
+def _pattern_hits(weak: ReferenceType[Lattice], typed: str, exact: bool, cql: bool) -> _Hits:
+    lattice = weak()
+    assert lattice is not None
+    corpus = lattice.require_corpus()
+    steps = parse_cql(corpus, typed) if cql else parse_wildcards(lattice, typed, exact)
+    starts, ends = find_pattern(corpus, steps)
+    return _Hits(typed, starts, ends, len(starts), {})
+
+
+def _known_count(lattice: Lattice, phrase: str) -> int:
+    """That of a candidate or a single word, which takes no search. It is 0 for all else."""
+    if phrase in lattice:
+        return lattice[phrase]["count"]
+    corpus = lattice.require_corpus()
+    symbol = corpus.lemmas.find([phrase])[0]
+    return len(corpus.index.of(symbol)) if symbol and " " not in phrase else 0
 
 
 def _frequencies(lattice: Lattice, hits: _Hits) -> pa.Table:
@@ -231,9 +249,8 @@ def _frequencies(lattice: Lattice, hits: _Hits) -> pa.Table:
 def some_occurrences(lattice: Lattice, phrase: str) -> tuple[int, Occurrences]:
     """A phrase's count and its occurrences: a sample of them, if finding all would take long."""
     corpus = lattice.require_corpus()
-    if phrase not in lattice:
+    if not (count := _known_count(lattice, phrase)):
         return len(found := find_occurrences(corpus, phrase)), found
-    count = lattice[phrase]["count"]
     return count, find_occurrences(corpus, phrase, affordable_share(corpus, count, phrase))
 
 
@@ -296,7 +313,7 @@ def _lines(
     while (inside := corpus.unwritten[corpus.tokens[starts]] & (starts > left)).any():
         starts = starts - inside
     return {
-        "document": corpus.documents["name"].combine_chunks().take(corpus.documents_at(starts)),
+        "document": flat(corpus.documents["name"]).take(corpus.documents_at(starts)),
         "left": corpus.texts(left, starts),
         "match": corpus.texts(starts, ends),
         "right": corpus.texts(ends, right),

@@ -232,6 +232,6 @@ def _log_dice(lattice: Lattice, phrases: Strings, counts: Array) -> pa.Array:
     if (corpus := lattice.corpus) is None or not len(phrases):
         return pa.nulls(len(phrases), pa.float64())
     starts, symbols, _ = SplitPhrases.of(phrases).in_corpus(corpus)
-    frequencies = np.diff(corpus.index.starts)[symbols]
+    frequencies = corpus.index.sizes(symbols)
     means = np.add.reduceat(frequencies, starts[:-1]) / np.diff(starts)
     return pa.array(14 + np.log2(np.maximum(counts, 1) / means), mask=counts == 0)

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import Corpus
+from lattice_graph.corpus.corpus import Corpus, per_corpus
 from lattice_graph.corpus.editing import folded
 from lattice_graph.languages.patterns import present_facts
-from lattice_graph.lookup.matches import Matches, per_corpus
+from lattice_graph.lookup.matches import Matches
 from lattice_graph.phrases import GAP
 from lattice_graph.runtime.arrays import firsts, flat, is_among, numbered, ranks, signatures
 from lattice_graph.runtime.kernels import Array, offsets, stretches
@@ -19,6 +19,7 @@ from lattice_graph.statistics.commonest import wordings
 ANYTHING = "…"
 """The gap in a citation form, when its fillers are of no one kind."""
 
+_ALL = slice(None)
 _COMMON = 0.1
 """A wording with this share of a phrase's occurrences may be cited."""
 _SINGULAR = 0.3
@@ -99,22 +100,22 @@ def _inflections(cases: Matches, rules: Mapping[str, Any]) -> Array:
     corpus, sizes = cases.corpus, np.diff(cases.word_starts)
     types = corpus.tokens[cases.positions]
     # What follows a preposition keeps its usual form: *under wraps*, *u budućnosti*.
-    adpositions = offsets(_of_class(corpus, ["ADP"])[types])
+    adpositions = offsets(_of_class(corpus, ["ADP"], types))
     governed = adpositions[:-1] > np.repeat(adpositions[cases.word_starts[:-1]], sizes)
     counted = _is_inflected(corpus)[types] & ~(governed & corpus.language.spaced)
     if rules.get("last_noun_only"):  # *unit test*, but *all sorts of* and *wash my hands*
         is_last = np.zeros(len(types), np.bool_)
         is_last[cases.word_starts[1:] - 1] = _is_nominal(cases)
-        joined = np.repeat(_has_joined_verbs(cases), sizes) & _of_class(corpus, ["VERB"])[types]
-        counted &= is_last & _of_class(corpus, ["NOUN"])[types] | joined
+        joined = np.repeat(_has_joined_verbs(cases), sizes) & _of_class(corpus, ["VERB"], types)
+        counted &= is_last & _of_class(corpus, ["NOUN"], types) | joined
     if bare := rules.get("not_after_noun"):
-        follows = _of_class(corpus, ["NOUN"])[corpus.tokens[cases.positions - 1]]
+        follows = _of_class(corpus, ["NOUN"], corpus.tokens[cases.positions - 1])
         counted |= follows & is_among(corpus.folded_forms.take(types), bare)
     return _sums(counted.astype(np.int64), cases.word_starts)
 
 
 def _words_of_class(cases: Matches, classes: list[str]) -> Array:
-    fits = _of_class(cases.corpus, classes)[cases.corpus.tokens[cases.positions]]
+    fits = _of_class(cases.corpus, classes, cases.corpus.tokens[cases.positions])
     return _sums(fits.astype(np.int64), cases.word_starts)
 
 
@@ -173,10 +174,10 @@ def _with_plain_verb(
     usual[owners] = forms[cited]
     same = np.bincount(cases.owners, worded.shares * (forms == usual[cases.owners]))
     following = corpus.tokens[cases.starts[cited] + 1]
-    helps = _of_class(corpus, ["VERB", "AUX", "PRON"])[following]
-    is_verb = _of_class(corpus, ["VERB"])[verbs] | _of_class(corpus, ["AUX"])[verbs] & ~helps
+    helps = _of_class(corpus, ["VERB", "AUX", "PRON"], following)
+    is_verb = _of_class(corpus, ["VERB"], verbs) | _of_class(corpus, ["AUX"], verbs) & ~helps
     varies = is_verb & (same[owners] < np.where(_is_mostly_noun(corpus)[verbs], 0.5, _FROZEN))
-    varies &= ~_of_class(corpus, inflected_before)[following] & ~_has_joined_verbs(cases[cited])
+    varies &= ~_of_class(corpus, inflected_before, following) & ~_has_joined_verbs(cases[cited])
     pieces = pc.extract_regex(texts, r"^(?P<first>\S*)(?s:(?P<rest>.*))")
     stands_alone = pc.equal(pc.utf8_lower(pieces.field("first")), corpus.folded_forms.take(verbs))
     plain = pc.binary_join_element_wise(
@@ -202,9 +203,8 @@ def _with_whole_verb(cases: Matches, texts: pa.Array, endings: list[str]) -> pa.
     """With the plain form for a last verb that is the stem of an ending: になる for になっ."""
     corpus = cases.corpus
     lasts = corpus.tokens[cases.ends - 1]
-    is_stem = (
-        _of_class(corpus, ["VERB"])[lasts] & _of_class(corpus, endings)[corpus.tokens[cases.ends]]
-    )
+    following = corpus.tokens[cases.ends]
+    is_stem = _of_class(corpus, ["VERB"], lasts) & _of_class(corpus, endings, following)
     plain, whole = _plain_forms(corpus), []
     stems = corpus.types.select(["form", "lemma"]).take(lasts[is_stem]).to_pylist()
     for text, stem in zip(texts.filter(is_stem).to_pylist(), stems, strict=True):
@@ -247,10 +247,10 @@ def _gap_kinds(found: Matches, rules: list[Mapping[str, Any]]) -> Array:
     return votes.argmax(1) * (votes.sum(1) >= _TYPICAL * found.counts)
 
 
-def _of_class(corpus: Corpus, classes: list[str]) -> Array:
-    """For each token type, whether it has one of these word classes."""
+def _of_class(corpus: Corpus, classes: list[str], types: Array | slice = _ALL) -> Array:
+    """For each of some token types, whether it has one of these word classes."""
     encoded = _classes(corpus)
-    return is_among(encoded.dictionary, classes).take(encoded.indices.to_numpy())
+    return is_among(encoded.dictionary, classes).take(encoded.indices.to_numpy()[types])
 
 
 @per_corpus

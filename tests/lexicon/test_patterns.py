@@ -75,8 +75,11 @@ def test_a_query_finds_what_a_plain_search_finds(sentences, steps):
         first += len(sentence) + 1
     corpus = corpus_of(list(map(" ".join, sentences)))
     query = " ".join(f"[{text}]{repeat}" for (text, _), repeat in steps)
-    found = patterns.find_pattern(corpus, patterns.parse_cql(corpus, query))
-    assert list(zip(*found, strict=True)) == expected
+    for price in (0, len(corpus.tokens) + 1):  # through the index, and without it
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(patterns, "_LOOK_UP", price)
+            found = patterns.find_pattern(corpus, patterns.parse_cql(corpus, query))
+        assert list(zip(*found, strict=True)) == expected
 
 
 @pytest.fixture(scope="module")

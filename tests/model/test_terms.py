@@ -120,6 +120,8 @@ def test_meetings_are_those_of_a_plain_count(default):
         met = np.isin(sample >> BLOCK_BITS, uses[:2][-1] >> BLOCK_BITS)
         expected.append(met.mean() * len(uses[0]))
     assert count_meetings(corpus, words) == pytest.approx(expected)
+    alone = [count_meetings(corpus, words.part(slice(n, n + 1))) for n in range(len(expected))]
+    assert np.array_equal(np.concatenate(alone), count_meetings(corpus, words))
 
 
 def test_cloze_asks_how_easy_each_outer_word_is_to_guess(planting):
