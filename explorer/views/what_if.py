@@ -16,7 +16,7 @@ from explorer.components import fields, markup, messages, widgets
 from explorer.components.markup import address, counted, tag
 from explorer.server import open_lattices, session, state
 from explorer.server.open_lattices import OpenLattice
-from lattice_graph.explanation.margin import break_down_margin
+from lattice_graph.explanation.margin import rivals_of
 from lattice_graph.explanation.report import bits
 from lattice_graph.explanation.verdicts import CLOSE
 from lattice_graph.lattice.decisions import decide
@@ -245,8 +245,7 @@ def _cause(
             return "It follows your judgement."
         return "You freed it." if node["pinned"] is None else "You forced it."
     for lattice in (before, after):
-        trial = break_down_margin(lattice, node["id"])
-        for rival in trial.rivals if trial else ():
+        for rival in rivals_of(lattice, node["id"]):
             if (now := after.node(rival.id)["selected"]) != before.node(rival.id)["selected"]:
                 link = name(rival.phrase, rival.display)
                 fate = "takes its place" if now else "is out of its way"

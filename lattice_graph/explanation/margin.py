@@ -1,7 +1,6 @@
 """One node's trial, laid open: its rivals, and its margin split by node and by mechanism."""
 
 from dataclasses import dataclass
-from operator import sub
 from typing import Any, Literal
 
 import numpy as np
@@ -9,14 +8,18 @@ import numpy as np
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lattice.search.cost import Parts, Record, cost_parts
 from lattice_graph.lattice.search.graph import Graph
-from lattice_graph.lattice.search.trial import Trial, pick_rivals, run_trial
+from lattice_graph.lattice.search.trial import RIVALS, Trial, pick_rivals, run_trial
+from lattice_graph.runtime.kernels import Array
 
 Relation = Literal["itself", "longer", "shorter", "overlapping", "indirect"]
 Mechanism = Literal["own", "covering", "clearing", "overlap"]
+_About = tuple[int, str, str, int, Relation]
 
 
 @dataclass(frozen=True)
-class _Neighbour:
+class Neighbour:
+    """A phrase, and its `relation` to the one that is tried."""
+
     id: int
     phrase: str
     display: str
@@ -25,7 +28,7 @@ class _Neighbour:
 
 
 @dataclass(frozen=True)
-class Rival(_Neighbour):
+class Rival(Neighbour):
     """A neighbour in the opposite state.
 
     Attributes:
@@ -41,7 +44,7 @@ class Rival(_Neighbour):
 
 
 @dataclass(frozen=True)
-class CostChange(_Neighbour):
+class CostChange(Neighbour):
     """How one node's cost would change. Positive bits speak for the decision as it stands."""
 
     flipped: bool
@@ -81,37 +84,49 @@ def break_down_margin(lattice: Lattice, row: int) -> MarginBreakdown | None:
     margin, size = run_trial(graph, number, rivals, trial)
     touched, before = trial.touched[:size], trial.before[:size]
     after = graph.nodes[touched]
-    flipped = set(touched[after["on"] != before["on"]].tolist())
+    has_flipped = after["on"] != before["on"]
 
-    ids = graph.ids[touched]
-    names = lattice.nodes.select(["id", "phrase", "display", "count"]).take(ids).to_pylist()
-    named = dict(zip(touched.tolist(), names, strict=True))
-    links = graph.links[graph.starts[number] : graph.starts[number + 1]]
-    relations = dict(zip(links["target"].tolist(), relations_of(graph, links), strict=True))
-    relations[number] = "itself"
+    def rival(link: Record, about: _About) -> Rival:
+        flipped = bool(link["target"] in touched[has_flipped])
+        mechanism = _mechanism(graph, number, link, about[-1])
+        return Rival(*about, mechanism, float(link["strength"]), flipped)
 
-    def describe(node: int) -> tuple[int, str, str, int, Relation]:
-        row, phrase, display, count = named[node].values()
-        return row, phrase, display, count, relations.get(node, "indirect")
-
-    def rival(link: Record) -> Rival:
-        node = int(link["target"])
-        mechanism = _mechanism(graph, number, link, relations[node])
-        return Rival(*describe(node), mechanism, float(link["strength"]), node in flipped)
-
-    def term(node: int, new: tuple[Any, ...], old: tuple[Any, ...], bits: float) -> CostChange:
-        parts = map(sub, cost_parts(graph.rules, new), cost_parts(graph.rules, old))
-        return CostChange(*describe(node), node in flipped, bits, Parts(*parts))
-
-    changed = np.flatnonzero((after["cost"] != before["cost"]) | (after["on"] != before["on"]))
-    # As plain values, since a hub has thousands of terms.
-    columns = (touched, after, before, after["cost"] - before["cost"])
-    terms = map(term, *(column[changed].tolist() for column in columns))
+    # Column by column, since a hub has thousands of terms.
+    changed = np.flatnonzero((after["cost"] != before["cost"]) | has_flipped)
+    after, before = after[changed], before[changed]
+    parts = cost_parts(graph.rules, after) - cost_parts(graph.rules, before)
+    terms = map(
+        CostChange,
+        *_describe(lattice, number, touched[changed]),
+        has_flipped[changed].tolist(),
+        (after["cost"] - before["cost"]).tolist(),
+        map(Parts._make, parts.tolist()),
+    )
+    links = graph.links[trial.rivals[:rivals]]
     return MarginBreakdown(
         margin if graph.nodes[number]["fixed"] else max(margin, 0.0),
-        tuple(rival(graph.links[index]) for index in trial.rivals[:rivals]),
+        tuple(map(rival, links, zip(*_describe(lattice, number, links["target"]), strict=True))),
         tuple(sorted(terms, key=_largest_first)),
     )
+
+
+def rivals_of(lattice: Lattice, row: int) -> list[Neighbour]:
+    """The rivals in a node's trial, strongest first, without running it."""
+    graph, places = lattice.graph, np.empty(RIVALS + 1, np.int64)
+    if (number := graph.node_of(row)) < 0:
+        return []
+    links = graph.links[places[: pick_rivals(graph, number, places)]]
+    return list(map(Neighbour, *_describe(lattice, number, links["target"])))
+
+
+def _describe(lattice: Lattice, centre: int, numbers: Array) -> list[list[Any]]:
+    """For each field of `Neighbour`, its values for some nodes of the graph."""
+    graph = lattice.graph
+    names = lattice.nodes.select(["id", "phrase", "display", "count"]).take(graph.ids[numbers])
+    links = graph.links[graph.starts[centre] : graph.starts[centre + 1]]
+    relations = dict(zip(links["target"].tolist(), relations_of(graph, links), strict=True))
+    relations[centre] = "itself"
+    return [*names.to_pydict().values(), [relations.get(n, "indirect") for n in numbers.tolist()]]
 
 
 def _largest_first(term: CostChange) -> tuple[float, int, int]:

@@ -95,12 +95,21 @@ class Parts(NamedTuple):
     overlap: float
 
 
-def cost_parts(rules: Rules, node: tuple[Any, ...]) -> Parts:
-    """`node` holds the fields of `NODE`."""
-    bits, cover, _, overlap, total, on, _ = node
-    own = cost(rules, on, bits, 0.0, 0.0, 0.0)
-    if on:
-        covering = (total - own) * cover / (cover + overlap) if cover else 0.0
-        return Parts(own, covering, 0.0, total - own - covering)
-    covered = cost(rules, on, bits, cover, 0.0, 0.0)
-    return Parts(own, covered - own, total - covered, 0.0)
+def cost_parts(rules: Rules, nodes: Array) -> Array:
+    """A row with the `Parts` of each node's cost."""
+    _split(rules, nodes, parts := np.zeros((len(nodes), len(Parts._fields))))
+    return parts
+
+
+@kernel
+def _split(rules: Rules, nodes: Array, parts: Array) -> None:
+    for number in range(len(nodes)):
+        node, row = nodes[number], parts[number]
+        row[0] = own = cost(rules, node.on, node.bits, 0.0, 0.0, 0.0)
+        if node.on:
+            if node.cover:
+                row[1] = (node.cost - own) * node.cover / (node.cover + node.overlap)
+            row[3] = node.cost - own - row[1]
+        else:
+            covered = cost(rules, False, node.bits, node.cover, 0.0, 0.0)
+            row[1], row[2] = covered - own, node.cost - covered
