@@ -19,6 +19,9 @@ _PIECE = re.compile(r"\s+|\(|[^\s()|?*+]+")
 _FIELDS = ("class", "tag", "lemma", "form")
 _PART = r"[^\t ]"
 
+Trial = Mapping[str, float]
+"""Templates for other phrases, each with the weight of its count."""
+
 
 @dataclass(frozen=True)
 class Patterns:
@@ -30,9 +33,12 @@ class Patterns:
     data: Mapping[str, Any]
 
     @cached_property
-    def kinds(self) -> list[tuple[str, str]]:
-        """Each kind with an expression for a whole phrase. The first that fits holds."""
-        return [(kind, self.expression(pattern)) for kind, pattern in self.data["kinds"]]
+    def kinds(self) -> list[tuple[str, str, Trial | None]]:
+        """Each kind with an expression for a whole phrase and any trial, in the order to try."""
+        return [
+            (kind, self.expression(pattern), self.data["trials"][trial[0]] if trial else None)
+            for kind, pattern, *trial in self.data["kinds"]
+        ]
 
     def expression(self, pattern: str) -> str:
         return f"^{self._expand(pattern)}$"
@@ -48,7 +54,8 @@ class Patterns:
             return self._expand(word)
         if word is None:
             word = {"class": name} if name.isascii() and name.isupper() else {"lemma": name}
-        parts = (word.get(part, ".*").replace(".", _PART) for part in _FIELDS)
+        fields = (word.get(field, ".*") for field in _FIELDS)
+        parts = (field.replace("[^", r"[^\t ").replace(".", _PART) for field in fields)
         return "(?:" + r"\t".join(f"(?:{part})" for part in parts) + " )"
 
 

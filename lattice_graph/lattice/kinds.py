@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.languages.language import Language
-from lattice_graph.languages.patterns import Patterns, patterns_of, present_facts
+from lattice_graph.languages.patterns import Patterns, Trial, patterns_of, present_facts
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.phrases import GAP, KINDS
 from lattice_graph.runtime.arrays import flat, unfilter
@@ -63,8 +63,11 @@ class Words(NamedTuple):
         return fits.to_numpy(zero_copy_only=False)[self.symbols]
 
 
-def kinds(nodes: pa.Table, language: Language, tagset: str) -> pa.Array:
-    """One of `KINDS` for each row of a table with `phrase`, `display` and `tags`."""
+def kinds(nodes: pa.Table, language: Language, tagset: str, candidates: pa.Table) -> pa.Array:
+    """One of `KINDS` for each row of a table with `phrase`, `display` and `tags`.
+
+    Where tags may mislead, the counts of `candidates` decide. Those are in order of `phrase`.
+    """
     words = Words.of(nodes, language, tagset)
     lemmas, display = words.lemmas.take(words.symbols), flat(nodes["display"])
     if clitic := words.patterns.data.get("clitic"):
@@ -78,8 +81,10 @@ def kinds(nodes: pa.Table, language: Language, tagset: str) -> pa.Array:
     texts = pc.binary_join_element_wise(texts, "", " ")
 
     found, rows = np.full(len(nodes), KINDS.index("other")), np.arange(len(nodes))
-    for kind, expression in words.patterns.kinds:
+    for kind, expression, trial in words.patterns.kinds:
         fits = pc.match_substring_regex(texts, expression).to_numpy(zero_copy_only=False)
+        if trial and fits.any():
+            fits[fits] = _passes(trial, nodes["phrase"].take(rows[fits]), candidates)
         found[rows[fits]] = KINDS.index(kind)
         rows, texts = rows[~fits], texts.filter(~fits)
     return pa.array(KINDS).take(found)
@@ -99,6 +104,21 @@ def kind_named(typed: str) -> str:
         if plain(kind) == plain(typed.lower()):
             return kind
     raise LatticeGraphError(f"There is no kind “{typed}”. Use one of: {', '.join(KINDS)}.")
+
+
+def _passes(trial: Trial, phrases: pa.ChunkedArray, candidates: pa.Table) -> Array:
+    """Whether the weighted counts of what a trial makes of each phrase add up to more than zero."""
+    known, total = flat(candidates["phrase"]), np.zeros(len(phrases))
+    for key, weight in trial.items():
+        template, _, tags = key.partition("/")
+        rewrite = template.format(phrase=r"\0", first=r"\1", last=r"\2")
+        made = flat(pc.replace_substring_regex(phrases, r"^(\S+).* (\S+)$", rewrite))
+        rows = np.minimum(pc.search_sorted(known, made).to_numpy(), len(known) - 1)
+        found = candidates.select(["phrase", "tags", "count"]).take(rows)
+        tagged = pc.match_substring_regex(found["tags"], f"(?:{tags})$")
+        counts = pc.if_else(pc.and_(pc.equal(found["phrase"], made), tagged), found["count"], 0)
+        total += weight * counts.fill_null(0).to_numpy()
+    return total > 0
 
 
 def _aligned(texts: pa.Array | pa.ChunkedArray, phrases: pa.Array) -> pa.Array:

@@ -161,7 +161,8 @@ class Lattice(LatticeMethods):
         """The kind of each of some nodes. It is null for one that neither won nor competed."""
         known = is_ranked(nodes)
         rows = nodes.select(["phrase", "display", "tags"]).filter(known)
-        return unfilter(kinds(rows, self.origin.language, self.origin.tagset.name), known)
+        found = kinds(rows, self.origin.language, self.origin.tagset.name, self.nodes)
+        return unfilter(found, known)
 
     @cached_property
     def graph(self) -> Graph:

@@ -159,7 +159,8 @@ def _describe(lattice: Lattice, nodes: pa.Table) -> _Described:
         return nodes[name].fill_null(0).to_numpy()
 
     def kinds_in(rows: slice) -> Array:
-        return pc.index_in(kinds(nodes[rows], language, tagset), pa.array(KINDS)).to_numpy()
+        found = kinds(nodes[rows], language, tagset, lattice.nodes)
+        return pc.index_in(found, pa.array(KINDS)).to_numpy()
 
     language, tagset = lattice.origin.language, lattice.origin.tagset.name
     logs = (np.log2(np.maximum(column(name), 1)) for name in ("min_lpr", "count"))

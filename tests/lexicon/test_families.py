@@ -66,7 +66,8 @@ def minds():
 )
 def test_a_kind_is_the_same_under_any_tagset(phrase, penn, claws5, universal, kind):
     for tagset, tags in {"penn": penn, "claws5": claws5, "universal": universal}.items():
-        found = kinds(nodes_of([f"{phrase} = {tags}"]), load_language("en"), tagset)
+        nodes = nodes_of([f"{phrase} = {tags}"])
+        found = kinds(nodes, load_language("en"), tagset, nodes)
         assert found.to_pylist() == [kind]
 
 
