@@ -3,7 +3,6 @@ import re
 from playwright.sync_api import expect
 
 from lattice_graph.evaluation.samples import rate, read_sample
-from tests.explorer.driving import settle
 
 
 def test_a_judge_draws_a_sample_rates_it_blind_and_sees_the_agreement(visit, folder, lattice):
@@ -51,12 +50,14 @@ def test_a_judge_draws_a_sample_rates_it_blind_and_sees_the_agreement(visit, fol
     page.get_by_text("Bb has rated 1 of 3").click()
     expect(page.get_by_text("and B and Bb: 1.")).to_be_visible()
     page = visit("judge", folder)
-    settle(page)
+    animations = page.context.new_cdp_session(page)
+    animations.send("Animation.setPlaybackRate", {"playbackRate": 0})
     page.get_by_text("Draw a new sample").click()
-    draw = page.get_by_role("button", name="Draw", exact=True)
-    expect(draw).to_be_visible()
-    settle(page)
-    draw.press("Enter")  # a click can miss while the panel is still unfolding
+    page.get_by_role("button", name="Draw", exact=True).hover()
+    page.mouse.down()  # as early as can be, and let go when all has come to rest
+    page.evaluate("document.querySelector('details').getAnimations().forEach((a) => a.finish())")
+    page.mouse.up()
+    animations.send("Animation.setPlaybackRate", {"playbackRate": 1})
     expect(page.get_by_role("combobox", name="Sample")).to_have_value("sample-2")
     page.get_by_role("button", name=re.compile("Go on as Bb.* 1 of 3 rated")).click()
     expect(page.get_by_text("Item 2 of 3 · Bb")).to_be_visible()
