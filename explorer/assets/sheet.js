@@ -6,6 +6,7 @@ const STEPS = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 const TURNS = { arrowright: "Next page", l: "Next page", arrowleft: "Previous page", h: "Previous page" };
 const FIRST_RETRY = 3000; // milliseconds
 const LAST_RETRY = 20000;
+const READING = 4000;
 const sheets = new WeakMap();
 
 // The edits that the server has not acknowledged, and the sessions that this tab has had, whose
@@ -42,7 +43,8 @@ class Outbox {
     if (!this.pending.length) return;
     this.used = true;
     this.timer = setTimeout(() => this.send(Math.min(2 * patience, LAST_RETRY)), patience);
-    this.component.setStateValue("edits", { pending: [...this.pending], attempt: Math.random() });
+    // As a trigger, since Streamlit drops a value that is still queued when the page is left.
+    this.component.setTriggerValue("edits", { pending: [...this.pending] });
   }
 
   rest() {
@@ -139,9 +141,20 @@ class Sheet {
     const { pending, used } = this.outbox;
     const done = this.component.data.refused ? "Not saved" : "Saved";
     this.root.querySelector(".saved").textContent = pending.length ? "Saving…" : used ? done : "";
-    const remarks = this.root.querySelector(".remarks");
-    if (remarks.shown !== this.component.data.remarks) remarks.innerHTML = remarks.shown = this.component.data.remarks;
+    this.remark(this.component.data.remarks);
     this.root.querySelector(".end").hidden = !this.cursor || this.cursor < this.rows.length;
+  }
+
+  // The next edit takes a remark away, but not before it can have been read.
+  remark(html) {
+    const place = this.root.querySelector(".remarks");
+    if (html && html !== this.remarked?.html) this.remarked = { html, until: Date.now() + READING };
+    const left = this.remarked?.until - Date.now();
+    clearTimeout(this.fading);
+    if (!html && left > 0) this.fading = setTimeout(() => this.paint(), left);
+    else if (!html) this.remarked = null;
+    const shown = this.remarked?.html ?? "";
+    if (place.shown !== shown) place.innerHTML = place.shown = shown;
   }
 
   edit(rows, parts) {
@@ -274,6 +287,8 @@ export default function (component) {
   releaseMenus(true);
   for (const type of events) addEventListener(type, sheet, true);
   return () => {
+    // Streamlit also tidies up after a call that another overtook, and may do so after that one.
+    if (parentElement.host.getClientRects().length) return;
     for (const type of events) removeEventListener(type, sheet, true);
     sheet.outbox.rest();
     releaseMenus(false);

@@ -60,7 +60,7 @@ def _history(folder: Path) -> list[tuple[str, Decisions, Decisions]]:
     return []
 
 
-def _save(review: Review, edit: sheet.Edit) -> str:
+def _save(review: Review, edit: sheet.Edit, author: str) -> str:
     history, now = _history(review.folder), review.decisions()
     if "undo" in edit:
         if not (own := [one for one in history if one[0] in edit["undo"]]):
@@ -75,7 +75,7 @@ def _save(review: Review, edit: sheet.Edit) -> str:
     }
     if changes:
         review.decide(changes)
-        history.append((sheet.author(), {key: now.get(key) for key in changes}, changes))
+        history.append((author, {key: now.get(key) for key in changes}, changes))
     return ""
 
 

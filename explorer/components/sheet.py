@@ -2,6 +2,9 @@
 
 The browser names its edits and sends again all that we have not acknowledged, so none is lost
 when keys are pressed faster than the page runs, or when the server restarts.
+
+Streamlit ends a run, and even a callback, at the first use of `st` after the next key or click.
+So whatever saves is a callback, which reads all that it needs from `st` before it begins.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,6 +19,7 @@ import lattice_graph as lg
 from explorer.components import markup, messages
 from explorer.components.markup import asset, counted, phrase_link, tag
 from explorer.components.status import chip, sentence
+from explorer.server import state
 from explorer.server.open_lattices import OpenLattice
 from lattice_graph.lexicon import edits
 from lattice_graph.lexicon.judgements import NONE, Judgements
@@ -23,6 +27,8 @@ from lattice_graph.usage.concordance import Example
 
 Edit = Mapping[str, Any]
 """Its `name`, and either `changes` by row or `undo`, the authors whose last edit is to go."""
+Save = Callable[[Edit, str], str]
+"""Given an edit and its author, once, it returns what to remark on it. It must not use `st`."""
 
 _ACTIONS = {"a": "Accept", "r": "Reject", "c": "Clear", "m": "Merge ticked", "z": "Undo"}
 _FIELDS = {"name": "Rename", "merged_into": "Merge into", "note": "Note"}
@@ -56,8 +62,8 @@ def show(opened: OpenLattice, rows: Sequence[Mapping[str, Any]], judgements: Jud
     show_lines(str(opened.folder), "Phrase", lines, partial(_save, opened))
 
 
-def show_lines(name: str, heading: str, lines: Sequence[Line], save: Callable[[Edit], str]) -> None:
-    """Any rows. `save` gets each edit once, and returns what to remark on it."""
+def show_lines(name: str, heading: str, lines: Sequence[Line], save: Save) -> None:
+    """Any rows."""
     key = f"sheet-{name}".replace("__", "_ _")  # Streamlit reserves the double underscore
     answers = st.session_state["visit"].get("answers", {})
     remarks = [one for one in answers.values() if one]
@@ -87,22 +93,23 @@ def _remark(answer: str | lg.LatticeGraphError) -> Markup:
     return messages.notice(answer) if isinstance(answer, str) else messages.problem(answer)
 
 
-def _receive(save: Callable[[Edit], str], key: str) -> None:
+def _receive(save: Save, key: str) -> None:
     """Answer each edit that the browser still waits for."""
-    earlier, answers = st.session_state["visit"].get("answers", {}), {}
-    for edit in (st.session_state[key].get("edits") or {}).get("pending", ()):
+    visit, sent, who = st.session_state["visit"], state.trigger(key, "edits"), author()
+    earlier, answers = visit.get("answers", {}), {}
+    for edit in sent.get("pending", ()):
         name = edit["name"]
         try:
-            answers[name] = earlier[name] if name in earlier else save(edit)
+            answers[name] = earlier[name] if name in earlier else save(edit, who)
         except lg.LatticeGraphError as error:
             answers[name] = error
-    st.session_state["visit"]["answers"] = answers
+    visit["answers"] = answers
 
 
-def _save(opened: OpenLattice, edit: Edit) -> str:
+def _save(opened: OpenLattice, edit: Edit, who: str) -> str:
     if "undo" in edit:
         return describe_undoing(edits.undo(opened.folder, edit["undo"], edit["name"]))
-    freed = edits.edit(opened.lattice, edit["changes"], author(), edit["name"])
+    freed = edits.edit(opened.lattice, edit["changes"], who, edit["name"])
     names = ", ".join(f"“{phrase}”" for phrase in freed)
     return names and f"That is now no entry, so these are no longer merged into it: {names}."
 

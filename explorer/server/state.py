@@ -99,6 +99,12 @@ def go(**changes: object) -> None:
         st.query_params.from_dict(changed)
 
 
+def trigger(key: str, name: str) -> dict[str, Any]:
+    """What a component sent, for its callback. That is called even if the page was then left."""
+    st.session_state.setdefault(key, {})  # dropped with the page, and triggers are shown within it
+    return st.session_state[key].get(name) or {}
+
+
 def result(name: str, question: object, answer: Callable[[], T]) -> T:
     """A slow answer, kept for as long as this tab asks the same question under that name."""
     results = st.session_state.setdefault("results", {})

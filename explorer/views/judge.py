@@ -88,7 +88,7 @@ def _rate(name: str, judge: str) -> None:
 
     @widgets.guarded()
     def save() -> None:
-        if pressed := st.session_state["rating"].get("rated"):
+        if pressed := state.trigger("rating", "rated"):
             samples.rate(folder, name, judge, pressed["phrase"], _KEYS[pressed["key"]][1])
 
     if phrase is None:

@@ -116,7 +116,12 @@ def _verdict(explanation: lg.Explanation) -> Markup:
 
 
 def _actions(folder: Path, explanation: lg.Explanation, around: Neighbourhood | None) -> None:
-    phrase, node = explanation.phrase, explanation.node
+    phrase, node, author = explanation.phrase, explanation.node, sheet.author()
+
+    @widgets.guarded()
+    def judge(judgement: str) -> None:
+        edits.edit(session.open_folder(folder).lattice, {phrase: {"judgement": judgement}}, author)
+
     with st.container(horizontal=True, vertical_alignment="center"):
         place = st.container()
         with widgets.guarded():
@@ -124,13 +129,11 @@ def _actions(folder: Path, explanation: lg.Explanation, around: Neighbourhood | 
             choices = ("Accept", ACCEPTED, "thumb_up"), ("Reject", REJECTED, "thumb_down")
             for label, value, icon in choices:
                 chosen = own.judgement == value
-                if st.button(
+                st.button(
                     value.capitalize() if chosen else label, icon=f":material/{icon}:",
                     type="primary" if chosen else "secondary", key=f"{value}-{phrase}",
-                ):  # fmt: skip
-                    changes = {phrase: {"judgement": "" if chosen else value}}
-                    edits.edit(session.current().lattice, changes, sheet.author())
-                    st.rerun()
+                    on_click=judge, args=("" if chosen else value,),
+                )  # fmt: skip
             remarks = [own.name, own.merged_into and f"merged into {own.merged_into}", own.note]
             if node:
                 state = "off" if node["selected"] else "on"

@@ -159,13 +159,25 @@ def _list(lattice: lg.Lattice, name: str, text: str, folds: bool, judgements: Ju
 
 
 def _add(lattice: lg.Lattice) -> None:
+    visit, author, is_listed = st.session_state["visit"], sheet.author(), state.get("list") == _MINE
+
+    def add() -> None:
+        if not (typed := st.session_state.get("to-add", "").strip()):
+            return
+        try:
+            visit["added"] = edits.add_phrase(lattice, typed, author), typed
+        except lg.LatticeGraphError as error:
+            visit["added"] = error
+        if is_listed:
+            visit.pop("listed", None)
+
     with st.form("add", border=False, clear_on_submit=True):
-        typed = st.text_input("A phrase that lost or never competed", width=320).strip()
-        pressed = st.form_submit_button("Add")
-    if pressed and typed:
-        phrase = edits.add_phrase(lattice, typed, sheet.author())
-        if state.get("list") == _MINE:
-            st.session_state["visit"].pop("listed", None)
+        st.text_input("A phrase that lost or never competed", width=320, key="to-add")
+        st.form_submit_button("Add", on_click=add)
+    if isinstance(added := visit.pop("added", None), Exception):
+        raise added
+    if added:
+        phrase, typed = added
         count = nodes_of(lattice, pa.array([phrase]))["count"][0].as_py()
         doubt = " It never occurs in this corpus." * (count == 0)
         link = markup.phrase_link(phrase, typed)

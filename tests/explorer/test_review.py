@@ -1,11 +1,24 @@
 import csv
 import re
+from contextlib import contextmanager
 
+import pytest
+from filelock import FileLock, Timeout
 from playwright.sync_api import expect
 
 import lattice_graph as lg
+from lattice_graph.lattice.folder.transaction import JUDGEMENTS
 from lattice_graph.lexicon.judgements import Judgement, judge, read_judgements
-from tests.explorer.driving import STREAMLIT, choose, click, downloaded, enter, go, serving
+from tests.explorer.driving import (
+    PATIENCE,
+    STREAMLIT,
+    choose,
+    click,
+    downloaded,
+    enter,
+    go,
+    serving,
+)
 
 
 def saved(page):
@@ -232,3 +245,70 @@ def test_enter_opens_the_row_after_coming_by_the_menu(visit, built):
     expect(page.locator("tr.current")).to_be_visible()
     page.keyboard.type("j\n")
     expect(page).to_have_url(re.compile("/phrase"))
+
+
+@contextmanager
+def a_slow_save(page, folder, keys):
+    """Press keys, and keep the server in the middle of saving them until the block ends."""
+    (folder / ".undo").mkdir(exist_ok=True)
+    with FileLock(folder / f".{JUDGEMENTS}.lock"):
+        page.keyboard.type(keys)
+        with pytest.raises(Timeout):  # the server has this lock, and waits for ours
+            for _ in range(PATIENCE * 50):
+                with FileLock(folder / ".undo" / ".lock", timeout=0):
+                    pass
+                page.wait_for_timeout(20)
+        yield
+        page.wait_for_timeout(300)  # for the block's requests to arrive
+
+
+def test_what_is_typed_during_a_save_loses_no_remark_and_no_judgement(visit, folder, lattice):
+    first, second, third, fourth, fifth = lattice.lexicon["phrase"][:5].to_pylist()
+    judge(folder, {fifth: {"merged_into": first}})
+    page = visit("review", folder)
+    expect(page.locator("tr.current")).to_be_visible()
+    with a_slow_save(page, folder, "r"):
+        page.keyboard.type("a")
+    expect(page.get_by_text("no longer merged into it")).to_be_visible()
+
+    page.evaluate("() => { const now = Date.now(); Date.now = () => now }")  # no time to read
+    page.keyboard.type("mno such entry\n")
+    expect(page.locator(".saved")).to_have_text("Not saved")
+    page.keyboard.type("c")
+    saved(page)
+    expect(page.locator(".problem")).to_contain_text("nothing was merged")
+
+    with a_slow_save(page, folder, "ka"):
+        page.keyboard.type("r\n", delay=100)
+    expect(page).to_have_url(re.compile("/phrase"))
+    expect(page.get_by_role("button", name=re.compile("Reject$"))).to_be_visible()
+    judged = {phrase: one.judgement for phrase, one in read_judgements(folder).items()}
+    assert judged == {first: "rejected", second: "accepted", third: "accepted", fourth: "rejected"}
+    page.go_back()
+    saved(page)
+    page.keyboard.type("z")
+    expect(page.get_by_text("2 accepted and 1 rejected")).to_be_visible()
+
+
+_HOLD_THE_SHEET = """window.Blob = class extends Blob {
+    constructor(parts, options) {
+        const wait = "await new Promise((done) => (window.release = done));";
+        super(String(parts).includes("class Sheet") ? [wait, ...parts] : parts, options);
+    }
+}"""
+
+
+def test_keys_work_after_two_drawings_at_once(context, server, folder):
+    page = context.new_page()
+    page.add_init_script(_HOLD_THE_SHEET)
+    page.goto(server.address("review", lattice=folder))
+    page.wait_for_function("() => window.release")
+    enter(page, "Search", "wraps")
+    expect(page.get_by_text("1 phrase", exact=True)).to_be_visible()
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
+    page.evaluate("() => { document.activeElement.blur(); release() }")
+    expect(page.locator("tr.current")).to_have_attribute("data-phrase", "keep * under wrap")
+    page.keyboard.type("a")
+    saved(page)
+    assert read_judgements(folder) == {"keep * under wrap": Judgement("accepted")}
+    page.close()
