@@ -16,6 +16,7 @@ from lattice_graph.lookup.parser import searchable
 from lattice_graph.phrases import GAP
 from lattice_graph.runtime.kernels import Array, offsets
 from lattice_graph.statistics.occurrences import sampled_before
+from lattice_graph.usage.citations import ANYTHING, citation_forms
 from lattice_graph.usage.concordance import (
     EXAMPLE,
     Example,
@@ -23,9 +24,7 @@ from lattice_graph.usage.concordance import (
     some_occurrences,
 )
 from lattice_graph.usage.wordings import (
-    ANYTHING,
     VariantCounts,
-    citation_forms,
     fillers_of,
     wordings_of,
 )
@@ -196,6 +195,10 @@ class _Usage:
         return wordings_of(self.found)
 
     @cached_property
+    def fillers(self) -> VariantCounts:
+        return fillers_of(self.found)
+
+    @cached_property
     def sizes(self) -> Array:
         corpus = self.found.corpus
         if self.share == 1:
@@ -219,11 +222,11 @@ class _Usage:
 
 
 _MEASURES: dict[str, Callable[[_Usage], pa.Array]] = {
-    "citation": lambda usage: citation_forms(usage.found, usage.worded),
+    "citation": lambda usage: citation_forms(usage.found, usage.worded, usage.fillers),
     "evenness": _Usage.evenness,
     "fixedness": _Usage.fixedness,
     "wordings": lambda usage: usage.worded.lists(usage.variants),
-    "fillers": lambda usage: fillers_of(usage.found).lists(usage.variants),
+    "fillers": lambda usage: usage.fillers.lists(usage.variants),
     "examples": lambda usage: example_lists(usage.found, usage.examples),
 }
 

@@ -154,6 +154,40 @@ def test_a_headword_shows_what_the_user_added_and_follows_merges(lattice, with_c
          "step be take", "steps were taken"),
         ({"was/VBD/be aware/JJ of/IN": 3, "is/VBZ/be aware/JJ of/IN": 2},
          "be aware of", "be aware of"),
+        ({"springs/VBZ/spring to/IN mind/NN": 6, "spring/VB to/IN mind/NN": 1,
+          "hot/JJ springs/NNS/spring": 9}, "spring to mind", "spring to mind"),
+        ({"used/VBD/use to/TO": 10, "used/VBN/use to/TO": 10, "use/VB to/TO": 3,
+          "using/VBG/use to/TO": 1}, "use to", "used to"),
+        ({"rooted/VBN/root in/IN": 6, "roots/NNS/root in/IN": 3, "root/VB in/IN": 1},
+         "root in", "rooted in"),
+        ({"has/VBZ/have decided/VBN/decide on/IN": 6, "decides/VBZ/decide on/IN": 3},
+         "decide on", "decide on"),
+        ({"toned/VBN/tone down/RP": 7, "tone/VB down/RP": 1, "tones/VBZ/tone down/RP": 1},
+         "tone down", "tone down"),
+        ({"slimmed/VBD/slimme down/RP": 7, "slimming/VBG/slimme down/RP": 4,
+          "./. " * 999 + "./.": 100}, "slimme down", "slimmed down"),
+        ({"been/VBN/be laid/VBN/lay off/RP": 3, "was/VBD/be laid/VBN/lay off/RP": 2},
+         "be lay off", "be laid off"),
+        ({"does/VBZ/do that/DT help/VB": 3, "did/VBD/do that/DT help/VB": 2},
+         "do that help", "does that help"),
+        ({"is/VBZ/be n't/RB/not quite/RB": 3}, "not quite", "not quite"),
+        ({"Thank/VBP you/PRP very/RB much/RB": 20, "thank/VBP them/PRP very/RB much/RB": 1},
+         "thank * very much", "thank you very much"),
+        ({"take/VB it/PRP easy/JJ": 6}, "take * easy", "take it easy"),
+        ({"allow/VB him/PRP to/TO": 2, "allow/VB viewers/NNS/viewer to/TO": 5},
+         "allow * to", "allow someone to"),
+        ({"obtain/VB consent/NN of/IN": 2, "obtain/VB control/NN of/IN": 2},
+         "obtain * of", "obtain … of"),
+        ({"break/VB Ann/NNP 's/POS heart/NN": 2, "break/VB Bo/NNP 's/POS heart/NN": 2},
+         "break * 's heart", "break someone's heart"),
+        ({"so/IN we/PRP 're/VBP/be clear/JJ": 2, "so/IN you/PRP 're/VBP/be clear/JJ": 2},
+         "so * be clear", "so we're clear"),
+        ({"Oh/UH yeah/UH": 3}, "oh yeah", "oh yeah"),
+        ({"Hollow/JJ Man/NN": 3, "a/DT man/NN is/VBZ/be hollow/JJ": 3}, "hollow man", "Hollow Man"),
+        ({"THE/DT END/NN": 3, "the/DT film/NN": 3}, "the end", "THE END"),
+        ({"I/PRP mean/VBP": 3, "so/RB i/PRP go/VBP": 3}, "i mean", "I mean"),
+        ({"railroad/NN companies/NNS/company": 4, "the/DT Railroad/NN Company/NN": 3},
+         "railroad company", "railroad companies"),
     ],
 )  # fmt: skip
 def test_a_citation_is_attested_or_properly_inflected(times, phrase, citation):
@@ -166,16 +200,24 @@ def test_a_citation_is_attested_or_properly_inflected(times, phrase, citation):
     [
         ("es", ["iba VERB ir/a ADP a", "iba VERB ir/a ADP a", "voy VERB ir/a ADP a"], "ir a"),
         ("fr", ["agit VERB agir/d' ADP de"] * 2 + ["agir VERB agir/d' ADP de"], "agir de"),
+        ("es", ["se PRON se/atrevió VERB atrever/a ADP a",
+                "me PRON yo/atrevo VERB atrever/a ADP a"], "atreverse a"),
+        ("es", ["tienes PRON tener/razón NOUN razón"] * 3 + ["tener PRON tener/razón NOUN razón"],
+         "tener razón"),
+        ("es", ["ganas NOUN gana/de ADP de"] * 5 + ["gana NOUN gana/de ADP de"], "ganas de"),
+        ("fr", [f"s' PRON soi/{verb} VERB agir/de ADP de" for verb in ("agit", "agissait")],
+         "s'agir de"),
+        ("fr", ["né VERB naître/le DET le"] * 2 + ["née VERB naître/le DET le"], "né le"),
         ("fr", ["loin ADV loin/d' ADP de/eux PRON eux/ici ADV ici"] * 2, "loin de … ici"),
     ],
-)
+)  # fmt: skip
 def test_a_citation_in_another_language_has_an_infinitive_and_whole_words(
     language, rows, citation, tmp_path
 ):
     text = "\n\n".join(row.replace(" ", "\t").replace("/", "\n") for row in rows)
     (path := tmp_path / "text.vrt").write_text(text + "\n", "utf-8")
     lattice = lg.build(path, language=language, tagset="universal", model="paper", min_count=2)
-    assert lg.profile(lattice, citation).citation == citation
+    assert citation in with_details(lattice, lattice.nodes, ["citation"])["citation"].to_pylist()
 
 
 def test_a_headword_is_split_by_class_and_a_form_that_is_a_lemma_is_reached():
