@@ -63,9 +63,6 @@ def _options(
         explore()
 
 
-_INTERRUPTED = 130
-
-
 def main() -> None:
     # Numba makes many lasting objects. Sweeping them as they load, and again at exit, is wasted.
     gc.set_threshold(100_000)
@@ -80,11 +77,6 @@ def main() -> None:
                 app(prog_name="lattice-graph")
             finally:
                 sys.stdout.flush()
-    except SystemExit as exit:
-        if exit.code == _INTERRUPTED:  # Typer's answer to Ctrl-C
-            resume = " Run the same command to go on." * (sys.argv[1:2] == ["build"])
-            print(f"Interrupted. Nothing was damaged.{resume}", file=sys.stderr)
-        raise
     except LatticeGraphError as error:
         sys.exit(f"Error: {in_words(error.message)}")
     except MemoryError:

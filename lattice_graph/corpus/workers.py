@@ -26,6 +26,7 @@ from lattice_graph.corpus.tokens import Batch, File, Job, Memo, Passage, Raw, To
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.languages.language import Language
 from lattice_graph.progress import notice
+from lattice_graph.runtime.interrupts import sheltering_children
 from lattice_graph.runtime.parallel import cluster, in_order, thread_count, worker_count
 
 _WORTH_A_POOL = 200_000
@@ -159,7 +160,8 @@ class Workers(ExitStack):
             executor = self._processes
         if executor is None:
             return _finished(tag_passage(passage, language, tagger))
-        return executor.submit(tag_passage, passage, language, tagger)
+        with sheltering_children():  # a process takes a while to reach its initialiser
+            return executor.submit(tag_passage, passage, language, tagger)
 
     @cached_property
     def _fast_tagger(self) -> Callable[[Any], Outcome]:

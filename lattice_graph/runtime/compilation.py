@@ -17,6 +17,7 @@ from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
 from lattice_graph.progress import compiling
+from lattice_graph.runtime.interrupts import is_interrupted
 
 
 def compiled(function: Callable[..., Any]) -> Any:
@@ -53,7 +54,19 @@ class _Reporter(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _Brake(event.Listener):  # type: ignore[misc]
+    """Only the main thread hears Ctrl-C, and it would wait for another to finish compiling."""
+
+    def on_start(self, happened: Any) -> None:
+        if is_interrupted():
+            raise KeyboardInterrupt
+
+    def on_end(self, happened: Any) -> None:
+        pass
+
+
 event.register("numba:compile", _Reporter())
+event.register("numba:run_pass", _Brake())
 
 
 class Locator:

@@ -21,6 +21,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from lattice_graph.progress import notice
 from lattice_graph.runtime.cache import code_version, digest
+from lattice_graph.runtime.interrupts import is_interrupted
 from lattice_graph.runtime.memory import memory_budget
 from lattice_graph.runtime.parallel import setting
 from lattice_graph.runtime.storage import (
@@ -159,8 +160,10 @@ def working_in(folder: Path, inputs: object) -> Iterator[Workspace]:
             yield workspace
     except BaseException as error:
         # A mistake must not cost an earlier build's work, but a full disk needs the room back.
-        keep = isinstance(error, KeyboardInterrupt | MemoryError | ConnectionError) or (
-            workspace.inherited and not isinstance(error, OSError)
+        keep = (
+            is_interrupted()
+            or isinstance(error, KeyboardInterrupt | MemoryError | ConnectionError)
+            or (workspace.inherited and not isinstance(error, OSError))
         )
         raise
     finally:

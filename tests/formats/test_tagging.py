@@ -1,4 +1,5 @@
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
@@ -239,7 +240,19 @@ def spanish(pipeline):
     return partial(read_corpus, language="es", spacy_model=pipeline[1])
 
 
+class EarlyCtrlC:
+    """An initialiser that a process never gets to call, as it hears Ctrl-C while reading it."""
+
+    def __call__(self):
+        raise AssertionError
+
+    def __reduce__(self):
+        return signal.raise_signal, (signal.SIGINT,)
+
+
 def test_processes_and_a_cluster_tag_as_one_thread_does(spanish, monkeypatch):
+    if os.name != "nt":
+        monkeypatch.setattr(workers, "_ignore_interrupts", EarlyCtrlC())
     texts = [Text(f"Los gatos duermen {n}.", f"t{n}") for n in range(12)]
     monkeypatch.setattr(tagging, "PASSAGE", 30)
     monkeypatch.setattr(workers, "_WORTH_A_POOL", 0)
