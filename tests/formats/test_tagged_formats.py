@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from lattice_graph.corpus.formats.objects import Text
@@ -71,6 +73,51 @@ def test_a_table_of_tokens_keeps_its_documents_and_sentences(name, separator, tm
 def test_a_column_of_chunks_is_not_taken_for_lemmas(tmp_path):
     text = "He PRP B-NP\nreckons VBZ B-VP\nthe DT B-NP\naccounts NNS I-NP\n"
     assert spelled(read(tmp_path, "a.txt", text)) == "he reckon the account"
+
+
+_SHORT = {
+    "capitals in both": ("en", "I/PRP/I kept/VBD/keep it/PRP/it under/IN/under wraps/NNS/wrap"),
+    "no capitals": ("en", "the/DT/the children/NNS/child kept/VBD/keep secrets/NNS/secret"),
+    "a capital in the lemmas": ("en", "i/PRP/I went/VBD/go to/TO/to shops/NNS/shop"),
+    "a capital alone": ("en", "By/IN/by and/CC/and large/JJ/large"),
+    "a spelling of two lemmas": ("en", "he/PRP/he saw/VBD/see a/DT/a saw/NN/saw cuts/NNS/cut"),
+    "longer lemmas": ("es", "yo/PRON/yo hablo/VERB/hablar y/CCONJ/y canto/VERB/cantar"),
+    "no dictionary": ("eu", "Etxeak/NOUN/etxe hemen/ADV/hemen daude/VERB/egon"),
+}
+
+
+@pytest.mark.parametrize("case", _SHORT)
+def test_a_short_file_s_words_are_told_from_its_lemmas_in_any_order(case, tmp_path):
+    language, sentence = _SHORT[case]
+    tokens = [token.split("/") for token in sentence.split()] * 3
+    for order in permutations(range(3)):
+        text = "".join("\t".join(token[at] for at in order) + "\n" for token in tokens)
+        corpus = read(tmp_path, "a.vrt", text, language=language)
+        assert spelled(corpus, "form").split() == [token[0] for token in tokens], order
+
+
+_WIDE = "1\tRed\tJJ\tred\t2\n2\ttape\tNN\ttape\t0\n" * 3
+
+
+@pytest.mark.parametrize("row", ["3 was VBD be 0", "stray", "stray\t\t\t\t", "\t\t\t\tstray"])
+def test_a_row_with_text_only_in_unused_columns_is_refused(row, tmp_path):
+    with pytest.raises(InputError, match="line 7: expected 5 tab-separated columns"):
+        read(tmp_path, "a.vrt", f"{_WIDE}{row}\n{_WIDE}")
+
+
+@pytest.mark.parametrize(
+    ("row", "names"),
+    [
+        ("# sent_id = 2", ["a"]),
+        ("# text = Red tape\t\t\t\t", ["a"]),
+        ('  <doc id="b">', ["a", "b"]),
+        ("##1234", ["a", "1234"]),
+    ],
+)
+def test_comments_and_marks_stand_between_wide_rows(row, names, tmp_path):
+    corpus = read(tmp_path, "a.vrt", f"{_WIDE}{row}\n{_WIDE}")
+    assert spelled(corpus) == " | ".join(["red tape red tape red tape"] * 2)
+    assert list(documents(corpus)) == names
 
 
 def test_named_columns_overrule_what_would_be_recognised(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
@@ -258,14 +259,26 @@ def _infer(columns: list[tuple[str, ...]], width: int, reading: Reading) -> dict
         return {"word" if _are_inflected(columns[word], reading) else "lemma": word, "tag": tag}
     lemma = min(alike, key=lambda place: (spellings[place], lower[place] == lower[word]))
     richest = max(alike, key=spellings.__getitem__)
-    is_lower = {place: list(columns[place]) == cells for place, cells in lower.items()}
     by_chance = 2 if len(lower[word]) < _ENOUGH_TO_JUDGE else 0
-    if spellings[word] <= spellings[lemma] and (
+    if spellings[word] <= spellings[lemma] + by_chance and (
         spellings[richest] > spellings[word] + by_chance
-        or (is_lower[word] and not is_lower[richest] and _are_inflected(lower[richest], reading))
+        or _lemma_signs(columns[richest], columns[word], reading)
+        > _lemma_signs(columns[word], columns[richest], reading)
     ):
         word, lemma = richest, word
     return {"word": word, "tag": tag, "lemma": lemma}
+
+
+def _lemma_signs(words: Sequence[str], lemmas: Sequence[str], reading: Reading) -> tuple[int, int]:
+    """How many of these lemmas a dictionary confirms, and how many have lost a capital."""
+    pairs, confirmed = set(zip(words, lemmas, strict=True)), 0
+    if changed := [(word, lemma) for word, lemma in pairs if "" != word.lower() != lemma.lower()]:
+        from simplemma import lemmatize
+
+        code = reading.language.tagger.get("dictionary", reading.language.code)
+        with suppress(ValueError):  # it has no dictionary for the language
+            confirmed = sum(lemmatize(a[:60], code).lower() == b.lower() for a, b in changed)
+    return confirmed, sum(word[:1].isupper() and lemma.islower() for word, lemma in pairs)
 
 
 def _likeness(words: Sequence[str], lemmas: Sequence[str]) -> float:

@@ -16,6 +16,7 @@ from lattice_graph.corpus.formats.layout import (
 )
 from lattice_graph.corpus.lines import (
     LINE_FEED,
+    SPACE,
     TAB,
     MalformedRowError,
     Parser,
@@ -146,9 +147,13 @@ def _parse(layout: Layout, document: str, is_marked: bool, row: str) -> Entry:
         return Document()
     if "&" in row:
         cells = list(map(unescaped, cells))
-    may_be_mark = ("#" in row or "@" in row or "<" in row) and layout.word < len(cells)
-    if may_be_mark and (mark := _NOT_A_WORD.fullmatch(cells[layout.word])):
-        return Document((("id", mark[1]),)) if mark[1] else Mark.SENTENCE_END
+    if "#" in row or "@" in row or "<" in row:
+        is_alone = not any(cells[1:])
+        word = cells[0] if is_alone else "".join(cells[layout.word : layout.word + 1])
+        if mark := _NOT_A_WORD.fullmatch(word):
+            return Document((("id", mark[1]),)) if mark[1] else Mark.SENTENCE_END
+        if is_alone and layout.width > 3 and word.startswith("# "):  # a comment, as in CoNLL
+            return Mark.SENTENCE_END
     if len(cells) != layout.width:
         cells = _fitted(row, cells, layout)
     cells.append("")  # the cell of a column that the file lacks
@@ -195,16 +200,25 @@ def _parse_markup(markup: re.Match[str], document: str) -> Entry:
 
 @kernel
 def _shorten(text: Array, kept: Array, out: Array, starts: Array) -> None:
-    """Empty the cells that are not kept, such as a word's number and head. Markup stays whole."""
+    """Empty the cells that are not kept, such as a word's number and head.
+
+    Markup stays whole, and so does a row of which nothing would be left.
+    """
     place = size = 0
     for line in range(1, len(starts)):
-        column, is_markup = 0, text[place] == _LESS_THAN or text[place] == ord('"')
+        first, column, has_text = place, 0, False
         while True:
             byte = text[place]
             place += 1
             out[size] = byte
-            size += is_markup or kept[column] or byte <= LINE_FEED
+            size += kept[column] or byte <= LINE_FEED
+            has_text |= kept[column] and byte > SPACE
             if byte == LINE_FEED:
                 break
             column += byte == TAB and column + 1 < len(kept)
+        if not has_text or text[first] == _LESS_THAN or text[first] == ord('"'):
+            size = starts[line - 1]
+            for at in range(first, place):
+                out[size] = text[at]
+                size += 1
         starts[line] = size
