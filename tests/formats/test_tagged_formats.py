@@ -99,6 +99,11 @@ def test_a_short_file_s_words_are_told_from_its_lemmas_in_any_order(case, tmp_pa
 _WIDE = "1\tRed\tJJ\tred\t2\n2\ttape\tNN\ttape\t0\n" * 3
 
 
+def test_one_odd_number_does_not_make_the_numbers_words(tmp_path):
+    corpus = read(tmp_path, "a.vrt", f"{_WIDE}2a\tcuts\tNNS\tcut\t2\n")
+    assert spelled(corpus) == "red tape red tape red tape cut"
+
+
 @pytest.mark.parametrize("row", ["3 was VBD be 0", "stray", "stray\t\t\t\t", "\t\t\t\tstray"])
 def test_a_row_with_text_only_in_unused_columns_is_refused(row, tmp_path):
     with pytest.raises(InputError, match="line 7: expected 5 tab-separated columns"):

@@ -239,7 +239,8 @@ def _infer(columns: list[tuple[str, ...]], width: int, reading: Reading) -> dict
     if len(columns) != width:
         return {"word": 0, "tag": 1, "lemma": 2}
     shares = [_share_of_tags(column, reading) for column in columns]
-    texts = [place for place in range(width) if not all(map(_NUMBER.fullmatch, columns[place]))]
+    numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in column) for column in columns]
+    texts = [place for place in range(width) if numbers[place] <= 0.8 * len(columns[place])]
     texts = texts if len(texts) > 1 else list(range(width))
     # The first of the well-known columns; failing any, the one with the fewest values.
     tag = max([*texts[1:], texts[0]], key=lambda place: min(shares[place], 0.9))
