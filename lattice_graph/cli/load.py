@@ -40,6 +40,9 @@ def load(
     """Load the lattice into Neo4j, or write it as GraphML.
 
     The server is at NEO4J_URI, and takes NEO4J_USERNAME and NEO4J_PASSWORD.
+
+    Loading again keeps the pins made in Neo4j, and undoes edits to scores, edges and settings.
+    Save those first: optimize DIR --neo4j -o edited.lattice
     """
     if sum(map(bool, (graphml, import_files, drop))) > 1:
         raise lg.LatticeGraphError("Choose one of --graphml, --import-files and --drop.")

@@ -65,6 +65,7 @@ def to_neo4j(
     """Load a lattice, and return its name in Neo4j.
 
     An earlier copy of it stays usable until this one replaces it, and the pins made there are kept.
+    Edits to its scores, edges and settings are not: `optimize_neo4j` can save them first.
     Another lattice is never replaced, and nor is a whole by its part.
 
     Args:
@@ -90,6 +91,11 @@ def to_neo4j(
         properties = listing(lattice, name)
         try:
             if listed:
+                notice(
+                    f"Replacing {name!r} in Neo4j. Pins made there are kept, but edits to its "
+                    "scores, edges and settings are lost once this load ends. To keep them, stop "
+                    "it with Ctrl-C and run `lattice-graph optimize DIR --neo4j -o NEW`."
+                )
                 _replace(writer, with_graph_pins(ask, listed, lattice), properties)
             else:
                 _add(writer, lattice, properties)

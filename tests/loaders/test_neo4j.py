@@ -210,6 +210,12 @@ def test_pins_made_in_neo4j_outlive_loading_again(server, folder, corpus_file, c
         assert_same(reloaded(folder), lg.optimize(folder, pins=made))
     assert "keeps 2 pins set or freed in Neo4j (“by and large”, “under wrap”)" in caplog.text
     assert lg.load(folder).pins == {"under wrap": True}
+    cypher("MATCH (n:Ngram {lattice: 'again', phrase: 'red tape'}) SET n.score = 0.5")
+    caplog.clear()
+    with listening(Interrupting("Loading phrases")), pytest.raises(KeyboardInterrupt):
+        reloaded(folder)
+    assert "edits to its scores, edges and settings are lost once this load ends" in caplog.text
+    assert loaders.from_neo4j("again", server)["red tape"]["score"] == 0.5
     lg.build(corpus_file, folder, model="paper", max_length=3)
     assert reloaded(folder).pins == {"by and large": False}
     lg.build(corpus_file, folder, model="paper", max_length=2)
