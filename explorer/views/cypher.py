@@ -2,8 +2,10 @@
 
 import json
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -163,16 +165,17 @@ def _answer(lattice: lg.Lattice, result: loaders.Result, phrase: str) -> None:
     place, first = st.container(), fields.pager(len(result), "page", _PAGE)
     rows = result.rows[first:][:_PAGE]
     named, centre = _named(lattice, rows), lattice.find(phrase) if phrase else None
-    ids = [row for row in dict.fromkeys([centre, *named.values()]) if row is not None]
+    every = (row for names in named for row in names.values())
+    ids = [row for row in dict.fromkeys([centre, *every]) if row is not None]
 
-    def cell(value: Any) -> object:
+    def cell(value: Any, names: dict[str, int]) -> object:
         if isinstance(value, loaders.Node) and "phrase" in (node := value.properties):
             return markup.phrase_link(node["phrase"], node.get("display")) + " " + chip(node)
         if isinstance(value, loaders.Relationship):
             facts = (f" {name} {markup.cell(one)}" for name, one in value.properties.items())
             return value.type + ",".join(facts)
-        if isinstance(value, str) and value in named:
-            return markup.phrase_link(lattice.nodes["phrase"][named[value]].as_py(), value)
+        if isinstance(value, str) and value in names:
+            return markup.phrase_link(lattice.nodes["phrase"][names[value]].as_py(), value)
         return value if isinstance(value, int | float) else as_text(value)
 
     with place:
@@ -183,19 +186,35 @@ def _answer(lattice: lg.Lattice, result: loaders.Result, phrase: str) -> None:
                 tag("div.stage", picture), tag("p.muted.small", more) if ids[_DRAWN:] else None
             )
         # By number, as a table would make a link of whatever stood under `phrase`.
-        cells = [{str(at): cell(value) for at, value in enumerate(row)} for row in rows]
+        cells = [
+            {str(at): cell(value, names) for at, value in enumerate(row)}
+            for row, names in zip(rows, named, strict=True)
+        ]
         markup.show(markup.table(cells, {str(at): name for at, name in enumerate(result.columns)}))
 
 
-def _named(lattice: lg.Lattice, rows: Sequence[tuple[Any, ...]]) -> dict[str, int]:
-    """The `id`s of the candidates in these rows: as nodes or lemmas, or else by their wording."""
-    texts = list(dict.fromkeys(_texts(rows)))
-    found = {text: row for text in texts[: 10 * _DRAWN] if (row := lattice.find(text)) is not None}
-    worded = lattice.nodes["display"]
-    if any(all(text not in found for text in _texts(row)) for row in rows) and texts:
-        ids = np.flatnonzero(pc.is_in(worded, pa.array(texts)))
-        found = dict(zip(worded.take(ids).to_pylist(), ids.tolist(), strict=True)) | found
-    return {text: found[text] for text in texts if text in found}
+def _named(lattice: lg.Lattice, rows: Sequence[tuple[Any, ...]]) -> list[dict[str, int]]:
+    """For each row, the `id`s of the candidates that it names: as nodes, lemmas or wordings.
+
+    A wording beside its phrase is that phrase's, even if it is also another's lemmas.
+    """
+    worded, texts = lattice.nodes["display"], [list(dict.fromkeys(_texts(row))) for row in rows]
+    asked = list(dict.fromkeys(chain.from_iterable(texts)))
+    found = {text: row for text in asked[: 10 * _DRAWN] if (row := lattice.find(text)) is not None}
+
+    def beside(own: list[str]) -> dict[str, int]:
+        wordings = {text: worded[found[text]].as_py() for text in own if text in found}
+        return {wording: found[text] for text, wording in wordings.items() if wording != text}
+
+    known = list(map(beside, texts))
+    if rest := set(asked).difference(found, *known):
+        ids = np.flatnonzero(pc.is_in(worded, pa.array(rest, pa.string())))
+        found |= dict(zip(worded.take(ids).to_pylist(), ids.tolist(), strict=True))
+    lookups = (ChainMap(one, found) for one in known)
+    return [
+        {text: ids_of[text] for text in own if text in ids_of}
+        for own, ids_of in zip(texts, lookups, strict=True)
+    ]
 
 
 def _texts(values: Sequence[Any]) -> Iterator[str]:

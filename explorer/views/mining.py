@@ -9,6 +9,7 @@ import streamlit as st
 from explorer.components import fields, markup, proposals, widgets
 from explorer.components.markup import tag
 from explorer.server import session, state
+from lattice_graph.explanation.report import STATUS_WORDS
 from lattice_graph.mining.coverage import coverage_table
 from lattice_graph.mining.review import REVIEW, Review
 from lattice_graph.mining.validation import HIGH_ENTROPY, MIN_SHARE, VALID
@@ -92,10 +93,10 @@ def _opened(folder: Path, revision: int, only_accepted: bool) -> Review:
 
 def _row(suspect: dict[str, Any]) -> dict[str, Any]:
     """Without the key `phrase`, by which a table would link to a lattice's Phrase page."""
-    status = (suspect["lattice"] or "").replace("_", " ")
+    status = suspect["lattice"] or ""
     return {key: suspect.get(key) for key in _SUSPECTS} | {
         "suspect": suspect["phrase"],
-        "lattice": status,
+        "lattice": STATUS_WORDS.get(status, status.replace("_", " ")),
     }
 
 

@@ -98,15 +98,19 @@ def _ask(
     engine: "loaders.Engine", folder: Path, recipe: str, given: dict[str, str]
 ) -> "loaders.Result":
     """Run a recipe, taking a phrase or a word as it is written as well as in lemmas."""
-    result = engine.ask(recipe, **given)
+    from loaders.cypher.cookbook import find_recipe
+
+    result, why_empty = engine.ask(recipe, **given), find_recipe(recipe).why_empty
     if not len(result) and "word" in given and folder.is_dir():
         from lattice_graph.usage.headwords import lemmas_of
 
         if (lemma := lemmas_of(lg.load(folder), given["word"])[0]) != given["word"].lower():
             notice(f"“{given['word']}” is read as “{lemma}”.")
-            return engine.ask(recipe, **given | {"word": lemma})
-    typed = given.get("phrase")
-    if len(result) or typed is None:
+            result = engine.ask(recipe, **given | {"word": lemma})
+    if len(result):
+        return result
+    if (typed := given.get("phrase")) is None:
+        notice(f"No rows. {why_empty()}")
         return result
     if not (known := list(engine.ask("look-up", phrase=typed))):
         from lattice_graph.lookup.parser import resolve
@@ -117,5 +121,5 @@ def _ask(
         notice(f"“{typed}” is read as “{phrase}”.")
         result = engine.ask(recipe, **given | {"phrase": phrase})
     if not len(result):
-        notice(f"Nothing found for “{known[0]['phrase']}”, whose status is {known[0]['status']}.")
+        notice(f"No rows for “{known[0]['phrase']}”. {why_empty(known[0]['status'])}")
     return result

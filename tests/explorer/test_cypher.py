@@ -1,5 +1,5 @@
 import time
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import psutil
 import pytest
@@ -69,6 +69,12 @@ def test_questions_about_a_phrase_are_drawn_and_a_runaway_holds_up_no_one(
 
     run(page, "MATCH (n:Ngram {phrase: 'keep * under wrap'}) RETURN n.display")
     expect(page.locator("a.node")).to_contain_text("(keep * under wrap)")
+    both = "MATCH (n:Ngram {phrase: 'keep * under wrap'}), (m:Ngram {phrase: 'under wrap'})"
+    run(page, f"{both} RETURN n.phrase, n.display, m.display")
+    expect(page.locator("td a")).to_have_count(3)
+    links = page.locator("td a").evaluate_all("all => all.map((a) => new URL(a.href).search)")
+    opened = [parse_qs(link[1:])["q"][0] for link in links]
+    assert opened == ["keep * under wrap", "keep * under wrap", "under wrap"]
     run(page, f"COPY (MATCH (n:Ngram) RETURN n.phrase) TO '{tmp_path / 'out.csv'}'")
     expect(page.locator(".problem")).to_contain_text("COPY")
     assert not list(tmp_path.iterdir())

@@ -143,7 +143,8 @@ def test_a_recipe_takes_a_phrase_as_it_is_written(built):
 
 def test_a_recipe_with_no_answer_says_what_became_of_the_phrase(built):
     done = run("query", built, "Who_beat", "-p", "phrase=red tape")
-    assert done.returncode == 0 and "“red tape”, whose status is won" in done.stderr
+    assert done.returncode == 0 and "“red tape”. It won, so nobody beat it." in done.stderr
+    assert "No rows. No decision was forced." in run("query", built, "pins").stderr
 
 
 @pytest.mark.parametrize(
