@@ -19,6 +19,7 @@ from lattice_graph.lexicon.judgements import NONE, Judgements, read_judgements
 from lattice_graph.lookup.filters import RANGES, TEXTS, Query, Range, meanings, search
 from lattice_graph.phrases import CLASS_NAMES, KINDS
 from lattice_graph.runtime.kernels import Array
+from lattice_graph.usage.profile import as_cited
 from lattice_graph.wording import ratio
 
 _SIZE = 25
@@ -35,7 +36,7 @@ _SHOWN: dict[str, dict[str, Any]] = {
 _GAPS = {"Gap or none": None, "With a gap": True, "Without a gap": False}
 _ANY_KIND = "Any kind"
 _COLUMNS = {
-    "display": "Usual wording", "phrase": "Lemmas", "kind": "Kind", "variants": "Variants",
+    "display": "Phrase", "phrase": "Lemmas", "kind": "Kind", "variants": "Variants",
     "tags": "Tags", "status": "Outcome", "confidence": "Confidence", "count": "Count",
     "documents": "Documents", "length": "Words", "score": "Score", "margin": "Margin",
 }  # fmt: skip
@@ -140,11 +141,12 @@ def _key(lattice: lg.Lattice) -> Markup:
 
 
 def _table(lattice: lg.Lattice, rows: Array, query: Query, judgements: Judgements) -> Markup:
-    nodes = with_families(lattice, lattice.nodes.take(rows), judgements)
+    nodes = as_cited(lattice, with_families(lattice, lattice.nodes.take(rows), judgements))
     families = families_of(lattice, lattice.lexicon, judgements)
     sizes = Counter(families.filter(pc.is_in(families, nodes["family"])).to_pylist())
 
     def heading(column: str, title: str) -> object:
+        column = "phrase" if column == "display" else column  # a verb is cited as its lemma
         if column not in _SORTED:
             return title
         current = column == query.sort

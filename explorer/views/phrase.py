@@ -61,12 +61,10 @@ def show() -> None:
 
 def _title(explanation: lg.Explanation, typed: str, profile: Profile | None) -> Markup:
     node = explanation.node
-    name = node["display"] if node else typed
+    name = typed if not node else profile.citation if profile else node["display"]
     facts: list[object] = []
     if explanation.phrase != name.lower():
         facts.append(f"lemmas: {explanation.phrase}")
-    if profile and profile.citation != name and profile.fillers:
-        facts.insert(0, tag("i", profile.citation, title="citation form"))
     if kind := explanation.kind:
         facts.append(tag("a", kind, href=address("lexicon", kind=kind)))
     if node:

@@ -121,7 +121,8 @@ def _describe(revision: str, phrases: tuple[str, ...], _lattice: lg.Lattice) -> 
         for phrase, row in zip(phrases, map(_lattice.find, phrases), strict=True)
     ]
     table = pa.Table.from_pylist(rows, _lattice.nodes.schema)
-    return with_details(_lattice, table, ["examples"], examples=1).to_pylist()
+    described = with_details(_lattice, table, ["citation", "examples"], examples=1)
+    return [row | {"display": row["citation"]} for row in described.to_pylist()]
 
 
 def _kept_list(

@@ -74,11 +74,19 @@ def export(
         "max_documents": max_documents, "min_length": min_length, "max_length": max_length,
     }  # fmt: skip
     if tables.on_screen(output) and format is None:
-        table = lg.entries(folder, **wanted)
+        import pyarrow as pa
+
+        from lattice_graph.usage.profile import as_cited
+
+        table = lg.entries(lattice := lg.load(folder), **wanted)
         shown = ["headword", "pattern"] * bool(by_headword or words)
-        shown += ["citation" if "citation" in table.column_names else "display"]
+        shown += ["citation"]
         shown += ["kind", "confidence"] * (not (by_headword or words or details))
         shown += ["count", "documents", *["status"] * all, "judgement", *["examples"] * details]
+        if "citation" not in table.column_names:
+            top = as_cited(lattice, table[:_ON_SCREEN])
+            table = pa.concat_tables([top, table[_ON_SCREEN:]])
+            table = table.append_column("citation", table["display"])
         table = table.select([name for name in shown if name in table.column_names])
         tables.show(table, _ON_SCREEN)
     else:

@@ -29,6 +29,7 @@ from lattice_graph.lookup.written import several_readings, written_otherwise
 from lattice_graph.output.html import tag
 from lattice_graph.phrases import GAP, is_word, split_phrase
 from lattice_graph.usage.concordance import Example, examples, some_occurrences
+from lattice_graph.usage.profile import as_cited
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -87,6 +88,14 @@ class Explanation:
         return self.node["confidence"] if self.node else None
 
     @cached_property
+    def citation(self) -> str | None:
+        """The form for a dictionary, if it is a candidate."""
+        if self.lattice is None or self.node is None:
+            return None
+        row = self.lattice.nodes.slice(self.node["id"], 1)
+        return as_cited(self.lattice, row)["display"][0].as_py()
+
+    @cached_property
     def kind(self) -> str | None:
         """Phrasal verb, compound and so on, if it competed."""
         if self.lattice is None or self.node is None:
@@ -122,6 +131,7 @@ class Explanation:
         )
         family = [node["phrase"] for node in self.family]
         values |= {"confidence": self.confidence, "kind": self.kind, "family": family}
+        values["citation"] = self.citation
         if self.contest:
             values["contest"]["parts"] = self.contest.parts._asdict()
             for term in values["contest"]["terms"]:
@@ -141,7 +151,7 @@ class Explanation:
         """Words and examples first, bits last."""
         sections = [
             report.wrap(self.verdict),
-            report.facts(self.node, self.kind, self.family)
+            report.facts(self.node, self.citation, self.kind, self.family)
             if self.node
             else f"Looked up as: {self.phrase}",
             report.section("Examples", [f"{one}  ({one.document})" for one in self.examples]),

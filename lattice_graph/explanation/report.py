@@ -65,7 +65,7 @@ def section(title: str, lines: Sequence[str]) -> str:
     return "\n  ".join([title, *lines]) if lines else ""
 
 
-def facts(node: Node, kind: str | None, family: Sequence[Node]) -> str:
+def facts(node: Node, citation: str | None, kind: str | None, family: Sequence[Node]) -> str:
     documents = counted(node["documents"], "document")
     lines = [
         f"Lemmas: {node['phrase']}   Tags: {node['tags']}   Status: {node['status']}",
@@ -74,6 +74,8 @@ def facts(node: Node, kind: str | None, family: Sequence[Node]) -> str:
     if node["confidence"] is not None:
         lines[0] += f"   Kind: {kind}"
         lines[1] += f"   Confidence: {node['confidence']:.2f}"
+    if citation != node["display"]:
+        lines.insert(0, f"Cited as: {citation}")
     if len(family) > 1:
         entry, *variants = (f"“{one['display']}”" for one in family)
         lines.append(wrap(f"Family: {entry}, with {first_few(variants, VARIANTS)}"))

@@ -22,7 +22,7 @@ from lattice_graph.runtime.kernels import Array, group_by
 from lattice_graph.runtime.parallel import in_threads, ranges, run_here
 from lattice_graph.settings import Settings
 from lattice_graph.statistics.candidates import Candidates, find_candidates
-from lattice_graph.statistics.commonest import citation_forms, opening_capitals
+from lattice_graph.statistics.commonest import opening_capitals, usual_wordings
 from lattice_graph.statistics.ngrams import unspell
 from lattice_graph.statistics.overlaps import shared_occurrences
 from lattice_graph.statistics.predictability import count_slots, predictability
@@ -143,7 +143,7 @@ def _nodes(corpus: Corpus, candidates: Candidates, min_lpr: Array) -> dict[str, 
 
     def display(part: slice) -> pa.Array:
         spans = candidates.wordings[part]
-        return citation_forms(corpus, capitals, spans, lengths[part], gaps[part])
+        return usual_wordings(corpus, capitals, spans, lengths[part], gaps[part])
 
     return {
         "id": np.arange(size, dtype=np.int32),

@@ -137,7 +137,7 @@ def map_matches(
     """Find distinct phrases, and apply `function` to one part of them at a time.
 
     A phrase with a word that the corpus lacks is in no part. With `effort`, at most that many
-    positions are visited, and the phrases whose rarest words are most common are left out.
+    positions are visited, and the phrases that would take the most for each are left out.
     """
     split = phrases if isinstance(phrases, SplitPhrases) else SplitPhrases.of(phrases)
     ngrams = split.in_corpus(corpus)
@@ -149,9 +149,9 @@ def map_matches(
     # Phrases that start from the same word stay together, so that its positions are read once.
     keys = rarest_anchors(ngrams.take(rows), index).keys
     if effort is not None:
-        frequencies = np.sort(index.sizes(np.unique(keys)))
-        too_many = frequencies[np.cumsum(frequencies) > effort].min(initial=effort + 1)
-        within = index.sizes(keys) < too_many
+        words, served = np.unique(keys, return_counts=True)
+        words = words[np.lexsort((index.sizes(words) / served, index.sizes(words) > effort))]
+        within = np.isin(keys, words[np.cumsum(index.sizes(words)) <= effort])
         rows, keys = rows[within], keys[within]
     order = np.argsort(keys, kind="stable")
     rows, keys = rows[order], keys[order]

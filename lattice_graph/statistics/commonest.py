@@ -119,13 +119,20 @@ def opening_capitals(corpus: Corpus) -> Array:
     return titled & ~is_name & (lead[corpus.form_ranks] >= 0)
 
 
-def citation_forms(
+def usual_wordings(
     corpus: Corpus, capitals: Array, spans: Array, lengths: Array, gaps: Array
 ) -> pa.Array:
-    """`wordings`, less the capital of a first word that is one of the `opening_capitals`."""
+    """`wordings`, less the capital of a first word that is one of the `opening_capitals`.
+
+    A title keeps it. It is known by another such word: *Hollow Man*.
+    """
     written, starts = wordings(corpus, spans, lengths, gaps), spans >> WIDTH_BITS
     opens = corpus.lemmas.symbols[corpus.tokens[starts - 1]] == BARRIER
-    mask = pa.array(opens & capitals[corpus.tokens[starts]])
+    opens &= capitals[corpus.tokens[starts]]
+    positions = word_positions(spans[opens], lengths[opens], gaps[opens])
+    seen = offsets(capitals[corpus.tokens[positions]])
+    opens[opens] = np.diff(seen[offsets(lengths[opens])]) == 1
+    mask = pa.array(opens)
     first, rest = (pc.utf8_slice_codeunits(written.filter(mask), *cut) for cut in ((0, 1), (1,)))
     lowered = pc.binary_join_element_wise(pc.utf8_lower(first), rest, "")
     return pc.replace_with_mask(written, mask, lowered)

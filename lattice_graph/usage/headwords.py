@@ -34,7 +34,7 @@ from lattice_graph.lookup.parser import readings
 from lattice_graph.phrases import CLASS_NAMES, spell_lemma
 from lattice_graph.runtime.arrays import firsts, flat, is_new, numbered, ranks
 from lattice_graph.runtime.kernels import Array, offsets, stretches
-from lattice_graph.usage.profile import BRIEF, with_details
+from lattice_graph.usage.profile import BRIEF, PAGE_EFFORT, with_details
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -48,8 +48,6 @@ _NOUN, _VERB, _ADJECTIVE, _NAME, _ADVERB, _PARTICLE, _OTHER = range(len(_CLASSES
 _NEEDED = [
     "id", "phrase", "display", "tags", "count", "documents", "confidence", "selected", "status",
 ]  # fmt: skip
-_EFFORT = 500_000
-"""Under a word like *be*, phrases of nothing but very common words keep their usual wording."""
 
 
 class SeveralWordsError(LatticeGraphError):
@@ -159,7 +157,7 @@ def headword(
     wanted = np.zeros(len(nodes), np.bool_)
     wanted[laid["id"].drop_null().to_numpy()] = True
     rows = pa.concat_tables([nodes.filter(wanted), others.filter(others["id"].is_null())])
-    rows = with_details(lattice, rows, BRIEF, effort=_EFFORT)
+    rows = with_details(lattice, rows, BRIEF, effort=PAGE_EFFORT // 2)
     known = {row["phrase"]: row for row in rows.to_pylist()}
 
     shown = []

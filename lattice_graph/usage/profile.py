@@ -14,6 +14,7 @@ from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lookup.matches import Matches, SplitPhrases, Strings, document_sizes, map_matches
 from lattice_graph.lookup.parser import searchable
 from lattice_graph.phrases import GAP
+from lattice_graph.runtime.arrays import with_columns
 from lattice_graph.runtime.kernels import Array, offsets
 from lattice_graph.statistics.occurrences import sampled_before
 from lattice_graph.usage.citations import ANYTHING, citation_forms
@@ -47,6 +48,8 @@ DETAILS = pa.schema(
 )
 """The columns that `with_details` can add. `Profile` defines them."""
 BRIEF = ("citation", "per_million", "log_dice")
+PAGE_EFFORT = 1_000_000
+"""On a page, phrases of nothing but very common words keep their usual wording if need be."""
 
 
 class Variant(NamedTuple):
@@ -179,6 +182,12 @@ def with_details(
             values = pc.coalesce(values, plain)
         nodes = nodes.append_column(DETAILS.field(name), values)
     return nodes
+
+
+def as_cited(lattice: Lattice, nodes: pa.Table) -> pa.Table:
+    """A page of distinct nodes, with the citation form as their `display`."""
+    cited = with_details(lattice, nodes, ["citation"], effort=PAGE_EFFORT)
+    return with_columns(nodes, display=cited["citation"])
 
 
 @dataclass(frozen=True)

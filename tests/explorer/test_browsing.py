@@ -44,7 +44,7 @@ def test_a_search_leads_to_a_verdict_and_a_neighbour_and_back(visit, built, latt
     expect(page.locator(".verdict")).to_contain_text("95% of its uses (40 of 42)")
     address = page.url
     page.go_back()
-    expect(page.locator("h1")).to_have_text("kept * under wraps")
+    expect(page.locator("h1")).to_have_text("keep something under wraps")
     expect(page.get_by_role("radio", name="Right")).to_be_checked()
     page.go_back()
     expect(page.get_by_role("radio", name="Corpus order")).to_be_checked()

@@ -23,8 +23,9 @@ def test_help_lists_every_command_with_its_whole_sentence():
 
 @pytest.mark.parametrize(
     ("options", "expected"),
-    [("", "kept * under wraps"), ("--headword kept --details", "keep + noun"), ("--all", "-o tab")],
-)
+    [("", "keep something under"), ("--headword kept --details", "keep + noun"),
+     ("--all", "-o tab")],
+)  # fmt: skip
 def test_a_screen_gets_a_short_table_and_not_the_whole_export(built, options, expected):
     shown = on_screen(f"export '{built}' {options}")
     assert expected in shown

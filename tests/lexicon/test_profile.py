@@ -76,6 +76,19 @@ def test_a_citation_keeps_a_capital_only_if_the_word_has_it_inside_sentences():
     assert lg.profile(lattice, "i thank").citation == "I thank"
 
 
+def test_a_usual_wording_loses_its_opening_capital_unless_it_is_a_title():
+    sentences = ["Hollow/JJ Man/NN", "Hollow/JJ log/NN", "a/DT man/NN is/VBZ/be hollow/JJ"]
+    lattice = lg.build([[tuple(w.split("/"))[:2] for w in s.split()] for s in sentences * 5])
+    shown = [lattice[f"hollow {noun}"]["display"] for noun in ("man", "log")]
+    assert shown == ["Hollow Man", "hollow log"]
+
+
+def test_an_explanation_gives_the_citation_form(lattice):
+    explanation = lg.explain(lattice, "keep * under wrap")
+    assert "Cited as: keep something under wraps" in str(explanation)
+    assert explanation.to_dict()["citation"] == "keep something under wraps"
+
+
 def test_examples_are_whole_distinct_and_from_different_documents():
     usual, other = (nouns(f"one two three four {word} red tape five six") for word in ("a", "b"))
     long = nouns("x " * 50 + "red tape")
