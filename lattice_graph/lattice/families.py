@@ -13,23 +13,25 @@ import pyarrow.compute as pc
 
 from lattice_graph.lattice.kinds import UNKNOWN, Words
 from lattice_graph.lattice.ranking import merit
-from lattice_graph.runtime.arrays import firsts, numbered, ranks, signatures
+from lattice_graph.runtime.arrays import firsts, flat, numbered, ranks, signatures
 from lattice_graph.runtime.kernels import Array, offsets, stretches
 
 _CONTENT, _VERB, _MODIFIER, _LINK, _PREPOSITION, _PARTICLE = 1, 2, 4, 8, 16, 32
-_SLOT, _ARTICLE, _LOOSE = 64, 128, 256
+_SLOT, _ARTICLE, _LOOSE, _LIGHT = 64, 128, 256, 512
 _ANY = 1
 """The lemma of every slot."""
 _FIRM = _CONTENT | _LINK | _PARTICLE
-_MOSTLY, _NEARLY_ALWAYS, _SELDOM = 0.5, 0.75, 0.05
+_OFTEN, _MOSTLY, _NEARLY_ALWAYS, _FIXED = 0.2, 0.5, 0.75, 0.85
 """Shares of a phrase's uses that lie inside a longer phrase."""
-_UNSURE, _SURE = 0.5, 0.7
+_DOUBTFUL, _UNSURE = 0.3, 0.5
 _COMMON = 0.005
 """With no word classes, a word in this share of the winners is taken for a function word."""
 _LONGEST = 8
 """No longer part of a phrase is looked up, so that the work grows with its length alone."""
 _BLEMISH = 2.0
 """The merit that a form loses, as head of its family, for each word that it should not have."""
+_FRAGMENT = 3
+"""Being cut short counts as so many blemishes."""
 
 
 class _Runs(NamedTuple):
@@ -42,6 +44,14 @@ class _Runs(NamedTuple):
     @property
     def owners(self) -> Array:
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    @property
+    def compounded(self) -> Array:
+        """For each boundary between words, from before the first, whether it parts two nouns."""
+        nouns = self.roles == _CONTENT
+        between = np.append(False, nouns) & np.append(nouns, False)
+        between[self.bounds] = False
+        return between
 
     def tally(self, roles: int) -> Array:
         return np.diff(offsets(self.roles & roles != 0)[self.bounds])
@@ -60,16 +70,19 @@ class _Lexicon:
     def __init__(self, winners: pa.Table, words: Words) -> None:
         self.runs, self.merits = _runs(words), merit(winners)
         self.counts = np.maximum(winners["count"].fill_null(1).to_numpy(), 1)
-        self.confidence = winners["confidence"].fill_null(0.0).to_numpy()
-        capitals = pc.count_substring_regex(winners["display"], r"\p{Lu}\p{Ll}")
+        capitals = pc.count_substring_regex(winners["display"], r"\p{Lu}\p{L}+")
         self.capitals = capitals.fill_null(0).to_numpy()
+        self._by_count = np.argsort(-self.counts, kind="stable")
+        self._wordings = signatures(self.runs.lemmas, self.runs.bounds)[self._by_count]
         skeletons = _skeletons(self.runs)
         # The same words are one group, though their tags waver: *wrap your head around*.
-        skeletons = np.where(
-            self.runs.tally(_CONTENT) > 1, skeletons[self.row_of(self.runs)], skeletons
-        )
+        self.frames = self.row_of(self.runs)
+        skeletons = np.where(self.runs.tally(_CONTENT) > 1, skeletons[self.frames], skeletons)
         self.groups = numbered(skeletons)
         self.leaders = _best(self.groups, self.merits)
+        self.leader = self.leaders[self.groups]
+        # A link holds for a whole group, so each row is taken to be as sure as its leader.
+        self.confidence = winners["confidence"].fill_null(0.0).to_numpy()[self.leader]
         self.uses = self.counts[_best(self.groups, self.counts)][self.groups]
         apart = pa.array(words.patterns.data.get("apart", []), pa.string())
         listed = pc.is_in(winners["phrase"], apart).to_numpy(zero_copy_only=False)
@@ -82,9 +95,11 @@ class _Lexicon:
 
     def row_of(self, parts: _Runs) -> Array:
         """For each run, the most frequent winner with just its words and slots, or -1."""
-        order = np.argsort(-self.counts, kind="stable")
-        keys = (signatures(runs.lemmas, runs.bounds) for runs in (parts, self.runs))
-        return _find(next(keys), next(keys)[order], order)
+        return _find(signatures(parts.lemmas, parts.bounds), self._wordings, self._by_count)
+
+    def is_worse(self, rows: Array, others: Array) -> Array:
+        """Whether each row's group has less merit than the other's."""
+        return self.merits[self.leader[rows]] < self.merits[self.leader[others]]
 
     def share(self, longer: Array, shorter: Array) -> Array:
         """How much of each shorter phrase the longer one accounts for. None of -1."""
@@ -94,13 +109,15 @@ class _Lexicon:
 class _Links(NamedTuple):
     """Of rows `longer[i]` and `shorter[i]`, the worse may be a variant of the better.
 
-    `closeness` grows with what they share. `fragments` are rows that seldom stand by themselves.
+    `closeness` grows with what they share. `fragments` are rows that seldom stand by themselves,
+    and `padded` ones have a word that their expression mostly does without.
     """
 
     longer: Array
     shorter: Array
     closeness: Array
     fragments: Array
+    padded: Array
 
 
 def family_heads(winners: pa.Table, words: Words) -> Array:
@@ -108,22 +125,32 @@ def family_heads(winners: pa.Table, words: Words) -> Array:
     if not len(winners):
         return np.zeros(0, np.int64)
     lexicon = _Lexicon(winners, words)
-    links = _Links(*map(np.concatenate, zip(_extensions(lexicon), _fillings(lexicon), strict=True)))
+    found = _extensions(lexicon), _fillings(lexicon), _rewordings(winners, words)
+    links = _Links(*map(np.concatenate, zip(*found, strict=True)))
+    families = numbered(_roots(lexicon, links)[lexicon.groups])
+    blemishes = _blemishes(lexicon, words)
+    blemishes[links.fragments] += _FRAGMENT
+    blemishes[links.padded] += 1
+    return _best(families, lexicon.merits - _BLEMISH * blemishes)[families]
+
+
+def _roots(lexicon: _Lexicon, links: _Links) -> Array:
+    """For each group, the one that it comes to by following its closest link to a better group."""
     places = np.argsort(np.argsort(-lexicon.merits[lexicon.leaders], kind="stable"))
     ends = lexicon.groups[links.longer], lexicon.groups[links.shorter]
-    worse, better = np.where(places[ends[0]] > places[ends[1]], ends, ends[::-1])
+    extends = places[ends[0]] > places[ends[1]]
+    worse, better = np.where(extends, ends, ends[::-1])
     order = np.lexsort((places[better], -links.closeness, worse))
     order = order[(worse != better)[order]]
     order = order[firsts(worse[order])]
+    # A piece of a mere use is no variant: *from failure*, of *learn from failure*, of *learn from*.
+    is_use = extends & (lexicon.share(links.longer, links.shorter) < _MOSTLY)
+    order = order[extends[order] | ~np.isin(better[order], worse[order[is_use[order]]])]
     parents = np.arange(len(places))
     parents[worse[order]] = better[order]
     while not np.array_equal(parents, above := parents[parents]):
         parents = above
-
-    families = numbered(parents[lexicon.groups])
-    blemishes = _blemishes(lexicon.runs, words)
-    blemishes[links.fragments] += 1
-    return _best(families, lexicon.merits - _BLEMISH * blemishes)[families]
+    return parents
 
 
 def _find(keys: Array, known: Array, rows: Array) -> Array:
@@ -153,15 +180,17 @@ def _runs(words: Words) -> _Runs:
     unknown = pc.equal(words.classes, UNKNOWN).to_numpy(zero_copy_only=False)[words.symbols]
     common = np.bincount(lemmas)[lemmas] >= max(_COMMON * len(words.starts), 10)
     stands_in = fit("SLOT") | fit("DET") & before("ADP")
+    stands_in &= ~np.roll(fit("CCONJ | INTJ"), 1) | fit("GAP")  # as if it opened: *oh my gosh*
     cases = {
         _SLOT: stands_in & ~first & ~last | owner | np.roll(owner, 1),
         _PARTICLE: fit("PARTICLE"),
         _ARTICLE: fit("DETERMINER"),
-        _CONTENT | _VERB: fit("VERB") & ~light | light & ~helps,
+        _CONTENT | _VERB: fit("VERB") & ~light,
+        _CONTENT | _VERB | _LIGHT: light & ~helps,
         _LOOSE: fit("LOOSE | SLOT") & ~(fit("PART") & last) | light,
         _LINK | _PREPOSITION: fit("ADP"),
         _LINK: fit("PART") | unknown & common,
-        _CONTENT | _MODIFIER: fit("ADJ | ADV"),
+        _CONTENT | _MODIFIER: fit("ADJ | ADV | NUM"),
     }
     roles = np.select(list(cases.values()), list(cases), _CONTENT)
     slots = roles == _SLOT
@@ -186,93 +215,161 @@ def _skeletons(runs: _Runs) -> Array:
     )
     rich = (runs.tally(_CONTENT) > 1) | phrasal | opens_with_verb & (runs.tally(_PREPOSITION) > 0)
     # A particle may stand on either side of the object, so its place is not hashed.
-    moves = phrasal[owners] & (roles == _PARTICLE)
+    moves = phrasal[owners] & (roles == _PARTICLE) & (seen[:-1] > opening)
     kept = runs.only((~rich[owners] | inside & (roles & (_SLOT | _ARTICLE) == 0)) & ~moves)
     return signatures(kept.lemmas, kept.bounds) + 3 * signatures(
         runs.lemmas * moves, runs.bounds, ordered=False
     )
 
 
+class _Nests:
+    """Each winner, `longer`, with each part of it that has the skeleton of a leader, `shorter`.
+
+    That part is its `core`, and the words on either side are `left` and `right`.
+    """
+
+    def __init__(self, lexicon: _Lexicon) -> None:
+        runs, owners = lexicon.runs, lexicon.runs.owners
+        room = np.minimum(runs.bounds[1:][owners] - np.arange(len(owners)), _LONGEST)
+        starts = np.repeat(np.arange(len(owners)), room - 1)
+        longer, ends = owners[starts], starts + ranks(starts) + 2
+        proper = (ends - starts < np.diff(runs.bounds)[longer]) & ~lexicon.is_apart[longer]
+        proper &= (runs.roles[starts] != _SLOT) & (runs.roles[ends - 1] != _SLOT)
+        longer, starts, ends = longer[proper], starts[proper], ends[proper]
+        shorter = lexicon.leader_of(runs.parts(starts, ends))
+        self.longer, self.shorter, starts, ends = (
+            part[shorter >= 0] for part in (longer, shorter, starts, ends)
+        )
+        self.core = runs.parts(starts, ends)
+        self.left = runs.parts(runs.bounds[self.longer], starts)
+        self.right = runs.parts(ends, runs.bounds[self.longer + 1])
+        self.splits_compound = runs.compounded[np.stack([starts, ends])].any(0)
+        self.verbal, self.linked, self.phrasal = (
+            (self.core.tally(roles) > 0) & (runs.tally(roles) > 0)[self.shorter]
+            for roles in (_VERB, _LINK | _PARTICLE, _PARTICLE)
+        )
+        self.content = self.core.tally(_CONTENT)
+        self.is_rich = (self.content > 1) & (self.content > self.core.tally(_MODIFIER))
+        self.added = (
+            self.left.tally(_CONTENT) - self.left.tally(_LIGHT) + self.right.tally(_CONTENT)
+        )
+
+
 def _extensions(lexicon: _Lexicon) -> _Links:
     """Phrases that are another with words at its edges, which make no new expression of it."""
-    runs, confidence = lexicon.runs, lexicon.confidence
-    owners = runs.owners
-    room = np.minimum(runs.bounds[1:][owners] - np.arange(len(owners)), _LONGEST)
-    starts = np.repeat(np.arange(len(owners)), room - 1)
-    longer, ends = owners[starts], starts + ranks(starts) + 2
-    proper = (ends - starts < np.diff(runs.bounds)[longer]) & ~lexicon.is_apart[longer]
-    proper &= (runs.roles[starts] != _SLOT) & (runs.roles[ends - 1] != _SLOT)
-    longer, starts, ends = longer[proper], starts[proper], ends[proper]
-    shorter = lexicon.leader_of(runs.parts(starts, ends))
-    longer, shorter, starts, ends = (part[shorter >= 0] for part in (longer, shorter, starts, ends))
-
-    core = runs.parts(starts, ends)
-    left, right = runs.parts(runs.bounds[longer], starts), runs.parts(ends, runs.bounds[longer + 1])
-    exact, content = lexicon.row_of(core), core.tally(_CONTENT)
-    verbal, linked, phrasal = (
-        (core.tally(roles) > 0) & (runs.tally(roles) > 0)[shorter]
-        for roles in (_VERB, _LINK | _PARTICLE, _PARTICLE)
-    )
-    no_content = left.tally(_CONTENT) + right.tally(_CONTENT) == 0
-    opens_alike = no_content & (left.tally(_FIRM) == 0)
-    own = lexicon.leaders[lexicon.groups[longer]]  # a link holds for its whole group
-    is_rare = lexicon.uses[longer] < _SELDOM * lexicon.uses[shorter]
-    weak = is_rare & (confidence[own] < _UNSURE)
-
-    loose = opens_alike & (right.tally(_FIRM) == 0)  # and of course
-    is_rich = (content > 1) & (content > core.tally(_MODIFIER))
-    governs = opens_alike & (is_rich | verbal & phrasal | weak)  # pay attention to
+    nests = _Nests(lexicon)
+    longer, shorter, left, right = nests.longer, nests.shorter, nests.left, nests.right
+    own, base = lexicon.confidence[longer], lexicon.confidence[shorter]
+    exact = lexicon.row_of(nests.core)
     share = lexicon.share(longer, exact)
-    fragment = share >= np.where(no_content & ~verbal, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
-    # These are how idioms are made of a small phrase: *bear in mind*, *make up one's mind*.
-    is_plain = (right.tally(_SLOT) == 0) & np.where(
-        verbal, ~phrasal | (right.tally(_CONTENT) == 0), left.tally(_VERB | _LINK) == 0
+
+    opens_alike = left.tally(_FIRM) + right.tally(_CONTENT) == 0
+    loose = opens_alike & (right.tally(_FIRM) == 0)  # and of course
+    loose &= nests.core.tally(_FIRM) > 0
+    governs = opens_alike & (
+        nests.is_rich  # pay attention to
+        | np.where(nests.verbal, nests.phrasal, share >= _OFTEN)  # run out of, a lot of
+        | (own < _UNSURE)
     )
-    in_use = (
-        (content > 1) & (verbal | linked) & (confidence[shorter] >= _UNSURE)  # thing come to mind
-        | linked & weak & is_plain & (confidence[shorter] >= _SURE)  # deal with conflict
-    )  # fmt: skip
-    in_use &= (confidence[own] < confidence[shorter]) & _is_worse(lexicon, longer, shorter)
-    in_use &= core.tally(_VERB) == runs.tally(_VERB)[shorter]
-    in_use &= lexicon.capitals[longer] <= lexicon.capitals[shorter]  # a title is no mere use
-    kept = loose | governs | fragment | in_use
-    ends_well = (right.tally(_CONTENT) > 0) | (right.tally(_LOOSE | _ARTICLE) == 0)
-    cut = exact[(share >= _NEARLY_ALWAYS) & ends_well]
-    return _Links(longer[kept], shorter[kept], (ends - starts + content)[kept], cut)
+    is_slight = (nests.added == 0) & ~nests.verbal | (base < np.minimum(own, _UNSURE))
+    fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
+    kept = loose | governs | fragment | _are_uses(lexicon, nests)
+
+    is_whole = (nests.added > 0) | (left.tally(_LOOSE) + right.tally(_LOOSE | _ARTICLE) == 0)
+    cut = exact[(share >= _NEARLY_ALWAYS) & is_whole]
+    padded = longer[governs & (share > 0) & (share < _MOSTLY) & (base >= _UNSURE)]
+    closeness = np.diff(nests.core.bounds) + nests.content
+    return _Links(longer[kept], shorter[kept], closeness[kept], cut, padded)
+
+
+def _are_uses(lexicon: _Lexicon, nests: _Nests) -> Array:
+    """Whether each longer phrase only puts its core to use, as *things that come to mind* does.
+
+    A use is less sure than its core. It must be far less so if the core is a small phrase, and
+    less still if that gains a verb or an object, as idioms do: *bear in mind*, *pick up the slack*.
+    """
+    longer, shorter, left, right = nests.longer, nests.shorter, nests.left, nests.right
+    is_set = nests.is_rich & (nests.verbal | nests.linked | (nests.added == 0))
+    modifies = (nests.added == left.tally(_MODIFIER)) & (left.tally(_LINK | _PARTICLE) == 0)
+    has_object = nests.phrasal & (right.tally(_CONTENT) > 0)
+    is_plain = np.where(nests.verbal, ~has_object, left.tally(_VERB | _LINK) == 0)
+    gains_slot = left.tally(_SLOT) + right.tally(_SLOT) > 0  # make up * mind, with * in mind
+    is_small = nests.linked & (nests.content > 0) & ~gains_slot
+    bars = np.select(
+        [is_set | is_small & modifies, nests.is_rich, is_small & is_plain, is_small],
+        [1, 0.5, 0.35, 0.2],
+    )
+    own, base = lexicon.confidence[longer], lexicon.confidence[shorter]
+    return (
+        (own < bars * base)
+        & (base >= _DOUBTFUL)
+        & lexicon.is_worse(longer, shorter)
+        & (nests.core.tally(_VERB) == lexicon.runs.tally(_VERB)[shorter])
+        & (lexicon.capitals[longer] <= lexicon.capitals[shorter])  # a title is no mere use
+        & ~nests.splits_compound  # nor is *credit card fraud*
+    )
 
 
 def _fillings(lexicon: _Lexicon) -> _Links:
-    """Phrases that are another with one more word inside, or with its gap's usual filler."""
-    runs = lexicon.runs
+    """Phrases that are another with one more word inside, or with a word in its gap."""
+    runs, confidence = lexicon.runs, lexicon.confidence
     owners, places = runs.owners, np.arange(len(runs.roles))
     inner = (places > runs.bounds[owners]) & (places < runs.bounds[owners + 1] - 1)
-    places = places[inner & (runs.roles & (_MODIFIER | _ARTICLE | _LOOSE) != 0)]
+    is_optional = (runs.roles & (_MODIFIER | _ARTICLE | _LOOSE) != 0) | runs.compounded[1:]
+    places = places[inner & is_optional]
     longer = owners[places]
     whole = runs.parts(runs.bounds[longer], runs.bounds[longer + 1])
     chosen = np.zeros(len(whole.roles), np.bool_)
     chosen[whole.bounds[:-1] + places - runs.bounds[longer]] = True
+    is_weak = confidence[longer] < _UNSURE
 
     frames = lexicon.row_of(whole._replace(lemmas=np.where(chosen, _ANY, whole.lemmas)))
     share = lexicon.share(longer, frames)
     usual = share >= _MOSTLY  # under the hood
-    rest = whole.only(~chosen)
+    is_open = (frames >= 0) & ~np.isin(frames, frames[usual])
+    filled = usual | is_open & is_weak & lexicon.is_worse(longer, frames)  # in a timely manner
+
+    rest, role = whole.only(~chosen), runs.roles[places]
     bare = lexicon.leader_of(rest)
+    is_rare = lexicon.uses[longer] < _OFTEN * lexicon.uses[bare]
+    is_worse, is_sure = lexicon.is_worse(longer, bare), confidence[bare] >= _UNSURE
+    is_framed = (rest.tally(_SLOT | _LINK) > 1) & (rest.tally(_VERB) == 0)
     is_firm = (rest.tally(_CONTENT) > 1) & (rest.tally(_VERB | _LINK) > 0)
-    modified = (bare >= 0) & is_firm & (runs.roles[places + 1] != _SLOT)  # make a big difference
-    modified &= _is_worse(lexicon, longer, bare) & (lexicon.confidence[bare] >= _UNSURE)
-    rows = np.append(longer[usual], longer[modified])
+    modified = is_worse & is_weak | is_sure & (is_worse | is_rare) & (role != _CONTENT)
+    modified &= is_firm | is_framed & is_rare  # make a big difference, in dire need of
+    modified |= is_framed & (role == _ARTICLE) & ~lexicon.is_apart[bare]  # on a par with
+    modified &= (bare >= 0) & (runs.roles[places + 1] != _SLOT)
+
+    rows = np.append(longer[filled], longer[modified])
     closeness = (np.diff(runs.bounds) + runs.tally(_CONTENT) - 1)[rows]
-    others = np.append(frames[usual], bare[modified])
-    return _Links(rows, others, closeness, frames[share >= _NEARLY_ALWAYS])
+    others = np.append(frames[filled], bare[modified])
+    cut, padded = frames[share >= _NEARLY_ALWAYS], longer[modified & is_rare]
+    return _Links(rows, others, closeness, cut, padded)
 
 
-def _is_worse(lexicon: _Lexicon, rows: Array, leaders: Array) -> Array:
-    return lexicon.merits[lexicon.leaders[lexicon.groups[rows]]] < lexicon.merits[leaders]
+def _rewordings(winners: pa.Table, words: Words) -> _Links:
+    """Phrases that the language's `rewordings` turn into another: *to a certain extent*."""
+    phrases, rules = flat(winners["phrase"]), words.patterns.data.get("rewordings", [])
+    wanted = "|".join(["^$", *(pattern for pattern, _ in rules)])
+    rows = pc.indices_nonzero(pc.match_substring_regex(phrases, wanted)).to_numpy().astype(int)
+    reworded = phrases.take(rows)
+    for pattern, replacement in rules:
+        reworded = pc.replace_substring_regex(reworded, pattern, replacement)
+    held = np.flatnonzero(pc.is_in(phrases, reworded))
+    others = _find(reworded, phrases.take(held), held)
+    rows, others = rows[others >= 0], others[others >= 0]
+    return _Links(rows, others, np.full(len(rows), 2 * _LONGEST), rows[:0], rows[:0])
 
 
-def _blemishes(runs: _Runs, words: Words) -> Array:
+def _blemishes(lexicon: _Lexicon, words: Words) -> Array:
     """How many of a phrase's words a dictionary would leave out, leave open or spell otherwise."""
+    runs, rows = lexicon.runs, np.arange(len(lexicon.frames))
     first, last = runs.roles[runs.bounds[:-1]], runs.roles[runs.bounds[1:] - 1]
-    unusual = words.fit(" | ".join(["NONE", *words.patterns.data.get("alike", ())]))
-    particular = np.diff(offsets(unusual | words.fit("POSSESSIVE | NEGATION"))[words.starts])
+    unusual = words.fit(
+        " | ".join(["SLOT | NEGATION | GENITIVE", *words.patterns.data.get("alike", ())])
+    )
+    particular = np.diff(offsets(unusual & ~words.fit("GAP"))[words.starts])
+    # A slot that nearly always holds one pronoun is none: *thank you very much*, *in my opinion*.
+    is_fixed = (lexicon.frames != rows) & (lexicon.share(rows, lexicon.frames) >= _FIXED)
+    particular[lexicon.frames[is_fixed]] += _FRAGMENT
     return particular + (first == _LOOSE) + (last & (_LOOSE | _ARTICLE) != 0)

@@ -16,6 +16,8 @@ from lattice_graph.runtime.kernels import Array, offsets
 
 UNKNOWN = "?"
 """The class of a word whose tag does not tell one, as an induced tag does not."""
+_AT_ONCE = 5
+"""So many patterns are tried as one, as most phrases fit none of them."""
 
 
 class Words(NamedTuple):
@@ -53,14 +55,13 @@ class Words(NamedTuple):
 
     def written(self, symbols: Array, forms: pa.Array | str) -> pa.Array:
         """Words as patterns read them."""
-        fields = pc.binary_join_element_wise(self.classes, self.tags, self.lemmas, "\t")
+        fields = pc.binary_join_element_wise(self.lemmas, self.classes, self.tags, "\t")
         return pc.binary_join_element_wise(fields.take(symbols), forms, "\t")
 
     def fit(self, pattern: str) -> Array:
         """Whether each word by itself fits a pattern."""
         written = self.written(np.arange(len(self.lemmas)), " ")
-        fits = pc.match_substring_regex(written, self.patterns.expression(pattern))
-        return fits.to_numpy(zero_copy_only=False)[self.symbols]
+        return _fit(written, self.patterns.expression(pattern))[self.symbols]
 
 
 def kinds(nodes: pa.Table, language: Language, tagset: str, candidates: pa.Table) -> pa.Array:
@@ -80,14 +81,17 @@ def kinds(nodes: pa.Table, language: Language, tagset: str, candidates: pa.Table
     texts = pc.binary_join(pa.LargeListArray.from_arrays(words.starts, written), " ")
     texts = pc.binary_join_element_wise(texts, "", " ")
 
-    found, rows = np.full(len(nodes), KINDS.index("other")), np.arange(len(nodes))
-    for kind, expression, trial in words.patterns.kinds:
-        fits = pc.match_substring_regex(texts, expression).to_numpy(zero_copy_only=False)
-        if trial and fits.any():
-            fits[fits] = _passes(trial, nodes["phrase"].take(rows[fits]), candidates)
-        found[rows[fits]] = KINDS.index(kind)
-        rows, texts = rows[~fits], texts.filter(~fits)
-    return pa.array(KINDS).take(found)
+    found, rules = np.full(len(nodes), -1), words.patterns.kinds
+    for start in range(0, len(rules), _AT_ONCE):
+        block, rows = rules[start : start + _AT_ONCE], np.flatnonzero(found < 0)
+        rows = rows[_fit(texts.take(rows), "|".join(expression for _, expression, _ in block))]
+        for kind, expression, trial in block:
+            fitting = rows[_fit(texts.take(rows), expression)]
+            if trial and len(fitting):
+                fitting = fitting[_passes(trial, nodes["phrase"].take(fitting), candidates)]
+            found[fitting] = KINDS.index(kind)
+            rows = rows[found[rows] < 0]
+    return pa.array(KINDS).take(np.where(found < 0, KINDS.index("other"), found))
 
 
 def kind_named(typed: str) -> str:
@@ -106,6 +110,12 @@ def kind_named(typed: str) -> str:
     raise LatticeGraphError(f"There is no kind “{typed}”. Use one of: {', '.join(KINDS)}.")
 
 
+def _fit(texts: pa.Array, expression: str) -> Array:
+    if not len(texts):  # compiling takes longer than matching a few
+        return np.zeros(0, np.bool_)
+    return pc.match_substring_regex(texts, expression).to_numpy(zero_copy_only=False)
+
+
 def _passes(trial: Trial, phrases: pa.ChunkedArray, candidates: pa.Table) -> Array:
     """Whether the weighted counts of what a trial makes of each phrase add up to more than zero."""
     known, total = flat(candidates["phrase"]), np.zeros(len(phrases))
@@ -115,7 +125,7 @@ def _passes(trial: Trial, phrases: pa.ChunkedArray, candidates: pa.Table) -> Arr
         made = flat(pc.replace_substring_regex(phrases, r"^(\S+).* (\S+)$", rewrite))
         rows = np.minimum(pc.search_sorted(known, made).to_numpy(), len(known) - 1)
         found = candidates.select(["phrase", "tags", "count"]).take(rows)
-        tagged = pc.match_substring_regex(found["tags"], f"(?:{tags})$")
+        tagged = pc.match_substring_regex(found["tags"], f" (?:{tags})$" if tags else "")
         counts = pc.if_else(pc.and_(pc.equal(found["phrase"], made), tagged), found["count"], 0)
         total += weight * counts.fill_null(0).to_numpy()
     return total > 0

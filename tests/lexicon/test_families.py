@@ -10,6 +10,7 @@ from lattice_graph.languages.language import load_language
 from lattice_graph.lattice.families import family_heads
 from lattice_graph.lattice.kinds import Words, kinds
 from lattice_graph.lexicon.judgements import Judgement
+from lattice_graph.runtime.arrays import with_columns
 from tests.lexicon.texts import lattice_with
 from tests.support import run
 
@@ -61,6 +62,14 @@ def minds():
         ("Supreme Court", "NP NP", "AJ NN", "PROPN PROPN", "name"),
         ("trial and error", "NN CC NN", "NN CJC NN", "NOUN CCONJ NOUN", "binomial"),
         ("aware of", "JJ IN", "AJ PRF", "ADJ ADP", "adjective phrase"),
+        ("well written", "RB VV", "AV0 VV", "ADV VERB", "adjective phrase"),
+        ("worth a look", "JJ DT NN", "PRP AT0 NN", "ADJ DET NOUN", "adjective phrase"),
+        ("mixed feelings", "VV NN", "VV NN", "VERB NOUN", "compound"),
+        ("splitting hairs", "VV NN", "VV NN", "VERB NOUN", "verb phrase"),
+        ("bring about", "VV IN", "VV PRP", "VERB ADP", "phrasal verb"),
+        ("year after year", "NN IN NN", "NN PRP NN", "NOUN ADP NOUN", "adverbial"),
+        ("say hello", "VV UH", "VV ITJ", "VERB INTJ", "verb phrase"),
+        ("reinforce * of", "VV * IN", "VV * PRF", "VERB * ADP", "other"),
         ("of the", "IN DT", "PRF AT0", "ADP DET", "other"),
     ],
 )
@@ -69,6 +78,25 @@ def test_a_kind_is_the_same_under_any_tagset(phrase, penn, claws5, universal, ki
         nodes = nodes_of([f"{phrase} = {tags}"])
         found = kinds(nodes, load_language("en"), tagset, nodes)
         assert found.to_pylist() == [kind]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "evidence", "without", "kind"),
+    [
+        ("plug in = VV IN", "plug it in = VV PP RP", "prepositional verb", "phrasal verb"),
+        ("write in = VV IN", "write it in = VV PP IN", "prepositional verb", "prepositional verb"),
+        ("gloss over = VV RP", "gloss over it = VV IN PP", "phrasal verb", "prepositional verb"),
+        ("listen to = VV TO", "listen to the = VV TO DT", "verb phrase", "prepositional verb"),
+        ("accuse * of = VV * IN", "accuse of = VV IN", "other", "prepositional verb"),
+        ("copy of = VV IN", "a copy of = DT NN IN", "prepositional verb", "noun with preposition"),
+        ("moving target = VV NN", "a moving target = DT VV NN", "verb phrase", "compound"),
+    ],
+)  # fmt: skip
+def test_other_candidates_settle_a_kind_that_tags_leave_in_doubt(phrase, evidence, without, kind):
+    nodes = nodes_of([phrase])
+    for candidates, expected in ((nodes, without), (nodes_of([phrase, evidence]), kind)):
+        found = kinds(nodes, load_language("en"), "penn", candidates.sort_by("phrase"))
+        assert found.to_pylist() == [expected]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +110,14 @@ def test_a_kind_is_the_same_under_any_tagset(phrase, penn, claws5, universal, ki
         ["wrap * head around = VV * NN IN", "wrap your head around = VV PP$ NN RB"],
         ["turn into = VV IN", "turn * into = VV * IN"],
         ["of course = IN NN", "and of course = CC IN NN"],
+        ["run out = VV RP", "run out of = VV RP IN"],
+        ["a lot = DT NN", "a lot of = DT NN IN"],
+        ["in addition = IN NN", "in addition to = IN NN IN"],
+        ["on par with = IN NN IN", "on a par with = IN DT NN IN"],
+        ["fan of = NN IN", "a huge fan of = DT JJ NN IN"],
+        ["data center = NN NN", "in a data center = IN DT NN NN"],
+        ["to some extent = IN DT NN", "to a certain extent = IN DT JJ NN"],
+        ["my gosh = PP$ NN", "oh my gosh = UH PP$ NN"],
         ["rely on = VV IN", "rely upon = VV IN"],
         ["pay attention = VV NN", "pay attention to = VV NN IN", "pay close attention = VV JJ NN"],
     ],
@@ -97,6 +133,8 @@ def test_variants_are_one_family_under_the_best(family):
         ["in mind = IN NN", "keep in mind = VV IN NN", "in my mind = IN PP$ NN"],
         ["in a way = IN DT NN", "in the way = IN DT NN"],
         ["come up = VV RP", "come up with = VV RP IN"],
+        ["in place = IN NN", "in place of = IN NN IN"],
+        ["go off = VV RP", "off you go = RP PP VV"],
         ["as well = RB RB", "as well as = RB RB IN"],
         ["high school = JJ NN", "high school student = JJ NN NN"],
     ],
@@ -114,6 +152,32 @@ def test_a_rare_wording_of_an_idiom_does_not_put_it_under_the_small_phrase_insid
     nodes = nodes.append_column("confidence", [[0.9, 0.8, 0.9, 0.9] + [0.3] * 3])
     heads = family_heads(nodes, Words.of(nodes, load_language("en"), "penn"))
     assert heads.tolist() == [0, 1, 2, 3, 1, 5, 3]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [  # wording and tags, count, confidence, the row of its head
+        [
+            ("in the nick of = IN DT NN IN", 21, 0.9, 1),
+            ("in the nick of time = IN DT NN IN NN", 20, 0.6, 1),
+        ],
+        [("no idea = DT NN", 100, 0.9, 0), ("have no idea = VH DT NN", 60, 0.8, 0)],
+        [("watch out for = VV RP IN", 30, 0.9, 1), ("watch out = VV RP", 100, 0.8, 1)],
+        [("in good hands = IN JJ NN", 10, 0.7, 0), ("be in good hands = VB IN JJ NN", 8, 0.2, 0)],
+        [("thank * kindly = VV * RB", 100, 0.9, 1), ("thank you kindly = VV PP RB", 99, 0.6, 1)],
+        [("in a * manner = IN DT * NN", 90, 0.6, 0), ("in a calm manner = IN DT JJ NN", 9, 0.3, 0)],
+        [("run * script = VV * NN", 90, 0.6, 0), ("run * shell script = VV * NN NN", 9, 0.4, 0)],
+        [("credit card = NN NN", 300, 0.9, 0), ("credit card fraud = NN NN NN", 5, 0.1, 1)],
+        [
+            ("learn from = VV IN", 900, 0.9, 0), ("learn from failure = VV IN NN", 8, 0.3, 0),
+            ("from failure = IN NN", 9, 0.1, 2),
+        ],
+    ],
+)  # fmt: skip
+def test_counts_and_confidence_tell_a_variant_and_the_dictionary_form(rows):
+    phrases, counts, confidence, heads = map(list, zip(*rows, strict=True))
+    nodes = with_columns(nodes_of(phrases), count=pa.array(counts), confidence=pa.array(confidence))
+    assert family_heads(nodes, Words.of(nodes, load_language("en"), "penn")).tolist() == heads
 
 
 def test_with_no_word_classes_a_gap_still_makes_a_variant():
