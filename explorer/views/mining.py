@@ -96,7 +96,7 @@ def _row(suspect: dict[str, Any]) -> dict[str, Any]:
     status = suspect["lattice"] or ""
     return {key: suspect.get(key) for key in _SUSPECTS} | {
         "suspect": suspect["phrase"],
-        "lattice": STATUS_WORDS.get(status, status.replace("_", " ")),
+        "lattice": STATUS_WORDS.get(status, status),
     }
 
 

@@ -55,7 +55,7 @@ def query(
         else:
             result = engine.query(cypher, {key: _parse_value(text) for key, text in given.items()})
     if tables.on_screen(output):
-        tables.show(result.to_arrow(), _SHOWN)
+        tables.show(result.to_arrow(), _SHOWN, as_stored=True)
     else:
         tables.write(result.to_arrow(), output)
 

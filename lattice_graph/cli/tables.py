@@ -39,8 +39,8 @@ def confirm(rows: int, target: Path | BinaryIO) -> None:
         notice(f"Wrote {counted(rows, 'row')} to {target}.")
 
 
-def show(table: "pa.Table", limit: int) -> None:
-    """The first rows, lined up to be read."""
+def show(table: "pa.Table", limit: int, *, as_stored: bool = False) -> None:
+    """The first rows, lined up to be read. A `status` is put into words, unless `as_stored`."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -54,7 +54,13 @@ def show(table: "pa.Table", limit: int) -> None:
         shown.add_column(
             Text(_cell(field.name)), justify="left" if is_text else "right", overflow="fold"
         )
-    for row in zip(*(column.to_pylist() for column in top.columns), strict=True):
+    columns = [column.to_pylist() for column in top.columns]
+    if not as_stored and "status" in top.column_names:
+        from lattice_graph.explanation.report import STATUS_WORDS
+
+        at = top.column_names.index("status")
+        columns[at] = [STATUS_WORDS.get(status, status) for status in columns[at]]
+    for row in zip(*columns, strict=True):
         shown.add_row(*(Text(_cell(value)) for value in row))
     Console(color_system=None).print(shown)  # styles are escapes, which the stream refuses
     rest = f", of which {limit} are shown. For the whole table, add -o table.xlsx"

@@ -55,3 +55,9 @@ def test_the_bare_command_offers_the_explorer_only_at_a_terminal():
     assert "Open the explorer in your browser? [Y/n]" in on_screen(typed=b"n\n")
     piped = run(input="")
     assert piped.returncode == 2 and "concordance" in piped.stdout and "[Y/n]" not in piped.stdout
+
+
+def test_a_status_is_in_words_on_a_screen_and_as_stored_in_a_pipe(built):
+    listing = "concordance", built, "under wraps", "--frequencies"
+    assert "part of a longer phrase" in on_screen(*listing)
+    assert "hard_covered" in run(*listing).stdout
