@@ -83,7 +83,7 @@ class _Lexicon:
         self.leader = self.leaders[self.groups]
         # A link holds for a whole group, so each row is taken to be as sure as its leader.
         self.confidence = winners["confidence"].fill_null(0.0).to_numpy()[self.leader]
-        self.uses = self.counts[_best(self.groups, self.counts)][self.groups]
+        self._uses = self.counts[_best(self.groups, self.counts)][self.groups]
         apart = pa.array(words.patterns.data.get("apart", []), pa.string())
         listed = pc.is_in(winners["phrase"], apart).to_numpy(zero_copy_only=False)
         self.is_apart = np.isin(self.groups, self.groups[listed])
@@ -100,6 +100,10 @@ class _Lexicon:
     def is_worse(self, rows: Array, others: Array) -> Array:
         """Whether each row's group has less merit than the other's."""
         return self.merits[self.leader[rows]] < self.merits[self.leader[others]]
+
+    def is_rare(self, rows: Array, others: Array) -> Array:
+        """Whether each row's group is far less frequent than the other's."""
+        return self._uses[rows] < _OFTEN * self._uses[others]
 
     def share(self, longer: Array, shorter: Array) -> Array:
         """How much of each shorter phrase the longer one accounts for. None of -1."""
@@ -274,6 +278,8 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     is_slight = (nests.added == 0) & ~nests.verbal | (base < np.minimum(own, _UNSURE))
     fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
     kept = loose | governs | fragment | _are_uses(lexicon, nests)
+    # *An hour* is no short form of *half an hour*, which holds few of its uses.
+    kept &= lexicon.is_worse(longer, shorter) | ~lexicon.is_rare(longer, shorter)
 
     is_whole = (nests.added > 0) | (left.tally(_LOOSE) + right.tally(_LOOSE | _ARTICLE) == 0)
     cut = exact[(share >= _NEARLY_ALWAYS) & is_whole]
@@ -331,7 +337,7 @@ def _fillings(lexicon: _Lexicon) -> _Links:
 
     rest, role = whole.only(~chosen), runs.roles[places]
     bare = lexicon.leader_of(rest)
-    is_rare = lexicon.uses[longer] < _OFTEN * lexicon.uses[bare]
+    is_rare = lexicon.is_rare(longer, bare)
     is_worse, is_sure = lexicon.is_worse(longer, bare), confidence[bare] >= _UNSURE
     is_framed = (rest.tally(_SLOT | _LINK) > 1) & (rest.tally(_VERB) == 0)
     is_firm = (rest.tally(_CONTENT) > 1) & (rest.tally(_VERB | _LINK) > 0)
@@ -358,7 +364,7 @@ def _rewordings(winners: pa.Table, words: Words) -> _Links:
     held = np.flatnonzero(pc.is_in(phrases, reworded))
     others = _find(reworded, phrases.take(held), held)
     rows, others = rows[others >= 0], others[others >= 0]
-    return _Links(rows, others, np.full(len(rows), 2 * _LONGEST), rows[:0], rows[:0])
+    return _Links(rows, others, np.full(len(rows), 2 * _LONGEST), rows[:0], rows[rows != others])
 
 
 def _blemishes(lexicon: _Lexicon, words: Words) -> Array:

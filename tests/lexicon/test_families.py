@@ -167,6 +167,7 @@ def test_a_rare_wording_of_an_idiom_does_not_put_it_under_the_small_phrase_insid
         [("thank * kindly = VV * RB", 100, 0.9, 1), ("thank you kindly = VV PP RB", 99, 0.6, 1)],
         [("in a * manner = IN DT * NN", 90, 0.6, 0), ("in a calm manner = IN DT JJ NN", 9, 0.3, 0)],
         [("run * script = VV * NN", 90, 0.6, 0), ("run * shell script = VV * NN NN", 9, 0.4, 0)],
+        [("half an hour = PDT DT NN", 10, 0.9, 0), ("an hour = DT NN", 100, 0.2, 1)],
         [("credit card = NN NN", 300, 0.9, 0), ("credit card fraud = NN NN NN", 5, 0.1, 1)],
         [
             ("learn from = VV IN", 900, 0.9, 0), ("learn from failure = VV IN NN", 8, 0.3, 0),
