@@ -1,9 +1,11 @@
 """A corpus as integer arrays."""
 
+import pickle
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +17,7 @@ from lattice_graph.languages.language import Language
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.phrases import GAP, MAX_GAP
 from lattice_graph.runtime.arrays import flat
+from lattice_graph.runtime.cache import Cache, cache_folder, digest
 from lattice_graph.runtime.kernels import Array, Groups, group_by, stretches
 from lattice_graph.runtime.parallel import thread_count
 
@@ -41,6 +44,7 @@ DOCUMENTS = pa.schema(
     [("name", pa.string()), ("start", pa.int64()), ("metadata", pa.map_(pa.string(), pa.string()))]
 )
 LEMMAS = pa.schema([("lemma", pa.string())])
+_CACHED = 500 << 20
 
 
 class Layer(NamedTuple):
@@ -74,6 +78,43 @@ def index_by(tokens: Array, layer: Layer) -> Groups:
     return group_by(tokens, len(layer.names), layer.symbols, threads=thread_count())
 
 
+def per_corpus(compute: Callable[["Corpus"], Result]) -> Callable[["Corpus"], Result]:
+    """Cache a function of a corpus for as long as that corpus lives."""
+    results: WeakKeyDictionary[Corpus, Result] = WeakKeyDictionary()
+    lock = threading.RLock()  # a page waits for what the warm-up is working out
+
+    @wraps(compute)
+    def cached(corpus: "Corpus") -> Result:
+        if corpus not in results:
+            with lock:
+                if corpus not in results:
+                    results[corpus] = compute(corpus)
+        return results[corpus]
+
+    return cached
+
+
+def per_corpus_on_disk(compute: Callable[["Corpus"], Result]) -> Callable[["Corpus"], Result]:
+    """The same, and a very large stored corpus keeps the result in the user's cache for later runs.
+
+    It is for plain values and arrays that take a pass over all tokens or types.
+    """
+
+    @wraps(compute)
+    def recall(corpus: "Corpus") -> Result:
+        if not corpus.cache_name:
+            return compute(corpus)
+        cache = Cache(cache_folder("vocabularies"), ".pickle", _CACHED, lambda file: file.st_size)
+        name = digest(corpus.cache_name, compute.__module__, compute.__qualname__, np.__version__)
+        if known := cache.load(name):
+            return cast(Result, pickle.loads(known))
+        cache.store(name, pickle.dumps(result := compute(corpus)))
+        cache.trim()
+        return result
+
+    return per_corpus(recall)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Tagged text.
@@ -92,6 +133,11 @@ class Corpus:
     documents: pa.Table
     language: Language
     tagset: Tagset
+
+    @property
+    def cache_name(self) -> str:
+        """A name for its files just as they are, if it is stored and very large."""
+        return ""
 
     def parts(self) -> dict[str, Any]:
         """The arrays and tables to store, by name."""
@@ -112,12 +158,13 @@ class Corpus:
         language: Language,
         tagset: Tagset,
         verify: Callable[[], None] = lambda: None,
+        cache_name: str = "",
     ) -> "Corpus":
         """The reverse of `parts`. What is quick to check is checked: see also `check`.
 
         `verify` is called before each use of an array, and raises if they are damaged.
         """
-        corpus = _StoredCorpus(parts, language, tagset, verify)
+        corpus = _StoredCorpus(parts, language, tagset, verify, cache_name)
         tokens, gaps, types = parts["tokens"], parts["gaps"], corpus.types
         index = Groups(parts["index_starts"], parts["index"])
         symbols, names = parts["type_lemmas"], parts["lemmas"]
@@ -134,13 +181,13 @@ class Corpus:
 
     def check(self) -> None:
         """Call this before a kernel runs over a stored corpus: kernels trust every index."""
-        if not self._sound:
+        if not self._is_sound():
             raise LatticeGraphError(
                 "This lattice's corpus is damaged. Copy it again, or rebuild it."
             )
 
-    @cached_property
-    def _sound(self) -> bool:
+    @per_corpus_on_disk
+    def _is_sound(self) -> bool:
         ends = np.concatenate([self.tokens[[0, -1]], self.index.items[:1]])
         # No gap may lead out of the corpus. The k-th position from an end has room for k - 2 words.
         edge = np.arange(min(MAX_GAP + 2, len(self.gaps)))
@@ -193,7 +240,8 @@ class Corpus:
         own = pc.binary_join_element_wise(pc.if_else(attached, "", " "), self.column("form"), "")
         return pa.concat_arrays([written, own, pa.array([f" {GAP} "])])
 
-    @cached_property
+    @property
+    @per_corpus_on_disk
     def form_ranks(self) -> Array:
         """Each type's place when forms are sorted without regard to case."""
         return pc.rank(self.folded_forms, tiebreaker="dense").to_numpy()
@@ -224,18 +272,6 @@ class Corpus:
         return pc.binary_join(pa.LargeListArray.from_arrays(bounds, pieces), "")
 
 
-def per_corpus(compute: Callable[[Corpus], Result]) -> Callable[[Corpus], Result]:
-    """Cache a function of a corpus for as long as that corpus lives."""
-    results: WeakKeyDictionary[Corpus, Result] = WeakKeyDictionary()
-
-    def cached(corpus: Corpus) -> Result:
-        if corpus not in results:
-            results[corpus] = compute(corpus)
-        return results[corpus]
-
-    return cached
-
-
 class _StoredCorpus(Corpus):
     """Its lemmas and index come ready-made, and no array is handed out before it is verified."""
 
@@ -249,8 +285,10 @@ class _StoredCorpus(Corpus):
         language: Language,
         tagset: Tagset,
         verify: Callable[[], None],
+        cache_name: str,
     ) -> None:
         self._verify, self._language, self._tagset = verify, language, tagset
+        self._cache_name = cache_name
         self._parts = {**parts, "types": parts["types"].combine_chunks()}
         self._names = flat(parts["lemmas"][0])
 
@@ -266,3 +304,4 @@ class _StoredCorpus(Corpus):
     documents = property(lambda self: self._parts["documents"])
     language = property(lambda self: self._language)
     tagset = property(lambda self: self._tagset)
+    cache_name = property(lambda self: self._cache_name)

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from lattice_graph.corpus.corpus import SENTENCE_END, Corpus, per_corpus
+from lattice_graph.corpus.corpus import SENTENCE_END, Corpus, per_corpus, per_corpus_on_disk
 from lattice_graph.corpus.editing import with_column
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.phrases import spell_lemma
@@ -58,7 +58,7 @@ def unified(values: list[str | None]) -> list[str | None]:
     return [value and usual[value] for value in values]
 
 
-@per_corpus
+@per_corpus_on_disk
 def groupings(corpus: Corpus) -> list[str]:
     """The fields that put the documents into a few groups, those with the fewest first."""
     values = {name: set(filter(None, unified(own))) for name, own in fields(corpus).items()}

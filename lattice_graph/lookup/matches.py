@@ -10,7 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus, per_corpus
+from lattice_graph.corpus.corpus import (
+    BARRIER,
+    SENTENCE_END,
+    Corpus,
+    per_corpus,
+    per_corpus_on_disk,
+)
 from lattice_graph.phrases import GAP, MAX_GAP
 from lattice_graph.runtime.arrays import firsts, flat, ranks
 from lattice_graph.runtime.kernels import Array, Groups, kernel, offsets
@@ -198,7 +204,7 @@ def sentence_numbers(corpus: Corpus, positions: Array) -> Array:
     return np.searchsorted(ends, positions) - np.searchsorted(ends, starts) + 1
 
 
-@per_corpus
+@per_corpus_on_disk
 def document_sizes(corpus: Corpus) -> Array:
     """How many tokens each document has, punctuation included."""
     sizes = np.empty(len(corpus.documents), np.int64)

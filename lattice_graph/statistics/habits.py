@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import BARRIER, Corpus, per_corpus
+from lattice_graph.corpus.corpus import BARRIER, Corpus, per_corpus_on_disk
 from lattice_graph.languages.tagset import INDUCED, Tagset
 from lattice_graph.runtime.kernels import Array, kernel
 from lattice_graph.runtime.parallel import ranges
@@ -72,7 +72,7 @@ def among(masks: Array, classes: str) -> Array:
     return masks & sum(CLASS_BIT[name] for name in classes.split()) != 0
 
 
-@per_corpus
+@per_corpus_on_disk
 def habits_of(corpus: Corpus) -> Habits:
     lemmas = corpus.lemmas.symbols
     is_word = lemmas != BARRIER

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 import lattice_graph as lg
+from lattice_graph.corpus.corpus import per_corpus_on_disk
 from lattice_graph.lattice.building import remodel
+from lattice_graph.lattice.folder.store import rewriting
 from lattice_graph.progress import listening
 from lattice_graph.runtime import memory
 from lattice_graph.runtime.kernels import Groups
@@ -174,6 +176,28 @@ def test_a_large_lattice_is_unpacked_once_and_never_stale(folder, lattice, tmp_p
         assert same_lattice(lg.load(folder), expected)
     kept = len(list((tmp_path / "cache" / "unpacked").iterdir()))
     assert kept == 2 or os.name == "nt"  # which keeps one that is still mapped
+
+
+def test_a_large_corpus_is_surveyed_once_and_never_stale(corpus_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("lattice_graph.lattice.folder.unpacked.LARGE", 0)
+    monkeypatch.setenv("LATTICE_GRAPH_CACHE", str(tmp_path / "cache"))
+    folder, surveys = tmp_path / "out", []
+
+    def size(corpus):
+        surveys.append(len(corpus))
+        return len(corpus)
+
+    survey, first = per_corpus_on_disk(size), len(lg.build(corpus_file, folder).corpus)
+    assert survey(lg.load(folder).corpus) == first
+    with rewriting(folder) as write:
+        write(lg.optimize(folder, C=5), decisions_only=True)
+    assert (survey(lg.load(folder).corpus), surveys) == (first, [first])
+    for path in (tmp_path / "cache" / "vocabularies").iterdir():
+        path.write_bytes(path.read_bytes()[:-1])
+    assert (survey(lg.load(folder).corpus), surveys) == (first, [first, first])
+    (tmp_path / "b.vrt").write_text("red\tJJ\tred\ntape\tNN\ttape\n" * 9, encoding="utf-8")
+    second = len(lg.build([corpus_file, tmp_path / "b.vrt"], folder).corpus)
+    assert survey(lg.load(folder).corpus) == second != first
 
 
 @with_links

@@ -49,7 +49,7 @@ from lattice_graph.lattice.folder.transaction import (
     locked,
     open_file,
 )
-from lattice_graph.lattice.folder.unpacked import Unpacked
+from lattice_graph.lattice.folder.unpacked import Unpacked, corpus_name
 from lattice_graph.lattice.lattice import Lattice, Origin
 from lattice_graph.lattice.ranking import confidence
 from lattice_graph.lattice.schema import node_schema
@@ -313,7 +313,7 @@ def _assemble(
         verify = cache(partial(_check_corpus, manifest, states, check))
         if sum(states[name][0] for name in ARRAYS) <= QUICK:
             verify()
-        corpus = Corpus.from_parts(parts, language, tagset, verify)
+        corpus = Corpus.from_parts(parts, language, tagset, verify, corpus_name(manifest, states))
     return Lattice(
         nodes=nodes,
         subsumes=parts["subsumes"],

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from lattice_graph.lattice.folder.files import check_once, state_of
 from lattice_graph.lattice.folder.manifest import Manifest
+from lattice_graph.lattice.folder.transaction import CORPUS
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lattice.search.cost import LINK, NODE, Rules
 from lattice_graph.lattice.search.graph import Graph
@@ -25,10 +26,19 @@ from lattice_graph.runtime.parallel import in_threads
 from lattice_graph.runtime.storage import map_array, map_table, write_array, write_table
 
 LARGE = 150 << 20
-"""The bytes of nodes and edges, as stored, above which a copy pays."""
+"""The bytes of nodes and edges, or of a corpus, as stored, above which a copy pays."""
 _GRAPH: dict[str, Any] = {"nodes": NODE, "starts": np.int64, "links": LINK, "ids": np.int64}
 _TABLES = ("nodes", "subsumes", "overlaps")
 _CHECKSUMS = "checksums.json"
+
+
+def corpus_name(manifest: Manifest, states: Mapping[str, tuple[int, ...]]) -> str:
+    """A stored corpus's `cache_name`, which saving new decisions does not change."""
+    own = {name: state for name, state in states.items() if name.startswith(CORPUS)}
+    if sum(state[0] for state in own.values()) <= LARGE:
+        return ""
+    checksums = [manifest["checksums"].get(name) for name in own]
+    return digest(own, checksums, manifest["language_data"], manifest["tagset"], code_version())
 
 
 class Unpacked:
