@@ -155,9 +155,14 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
         said += f" It beat the shorter {_name(rival.node)}, and accounts for {held}."
     elif rival:
         said += f" It beat {_opponent(lattice, node, rival)}."
-    longer = _helped(contest, "longer")
-    if strong and longer and (not rival or _largest(contest) == "clearing"):
+    # Its neighbours in the lexicon gain by it too, but they stand by themselves.
+    longer, won = _helped(contest, "longer"), lattice.nodes["selected"]
+    kept = won.take(np.array([term.id for term in longer], np.int64)).to_pylist()
+    longer = [term for term, is_kept in zip(longer, kept, strict=True) if not is_kept]
+    if strong and longer and not rival:
         said += f" It also explains {_some_longer(longer)}."
+    elif strong and len(longer) > 1 and _largest(contest) == "clearing":
+        said += f" It explains {len(longer):,} longer phrases besides."
     if not strong:
         return Verdict(said, (rival.node,) if rival else (), _largest(contest, first=1))
     return Verdict(said, (rival.node,), rival.mechanism) if rival else Verdict(said)
@@ -234,6 +239,10 @@ def _side(lattice: Lattice, node: Node, side: Side) -> str:
     said = f"{side.size:,} entries together, which claim its words in {share}"
     if side.chief:
         among = "Chief among" if side.weightiest else "Among"
+        if side.chief.relation == "overlapping":
+            uses, exact = side.chief.uses
+            part = f"{'' if exact else 'about '}{uses:,}"
+            return f"{said}. {among} them is {_name(side.chief.node)}, with {part} of those"
         return f"{said}. {among} them is {_opponent(lattice, node, side.chief)}"
     return said
 
@@ -278,14 +287,14 @@ def _hard_covered(lattice: Lattice, node: Node, chain: list[Node]) -> str:
     if not chain:
         return f"{_name(node)} never competed: it is part of a longer phrase."
     cover, last = chain[0], chain[-1]
-    reason = (
-        f"{_name(node)} never competed: it gives way to the longer {_name(cover)}, which accounts "
-        f"for {_share(lattice, node, cover)}."
-    )
-    if uses_held(lattice.corpus, node, cover).uses <= lattice.settings.hard_cover * node["count"]:
+    reason = f"{_name(node)} never competed: it gives way to the longer {_name(cover)}"
+    held = uses_held(lattice.corpus, node, cover)
+    if held.uses > lattice.settings.hard_cover * node["count"]:
+        reason += f", which accounts for {held.of(node['count'])}."
+    else:
         reason += (
-            f" The rule goes by all {cover['count']:,} uses of the longer phrase, though some of "
-            "them do not count as uses of this one."
+            f" on their counts alone ({cover['count']:,} to its {node['count']:,}). In fact that "
+            f"phrase holds {held.of(node['count'])}, as not every word can fill a gap."
         )
     subject = (
         "The longer phrase" if last is cover else f"That gives way in turn to {_name(last)}, which"

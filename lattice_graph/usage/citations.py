@@ -31,7 +31,8 @@ _FROZEN = 0.85
 """A verb's form, or a gap's filler, with this share is cited: *given that*, *under the hood*."""
 _TYPICAL = 0.6
 """The share of a gap's fillers that must be of a named kind for the gap to get a name."""
-_SELDOM = 0.05
+_PROOF = 0.05
+"""And this share must show that the gap holds a whole noun phrase."""
 _PASSIVE = 5
 """A verb that is often passive is cited so, if it has that form so many times as often as plain."""
 _ENOUGH, _LARGE = 10, 100_000
@@ -42,20 +43,25 @@ def citation_forms(found: Matches, worded: VariantCounts, fillers: VariantCounts
     """Each phrase's form for a dictionary. It is null for one that does not occur."""
     rules = present_facts(found.corpus.language)["citation"]
     is_passive = _is_passive(found, worded, rules)
-    chosen = _plainest(worded, is_passive, rules)
+    names = np.array([ANYTHING, *(rule["say"] for rule in rules.get("gaps", ()))])
+    names = names[_gap_kinds(fillers, rules)]
+    is_owned = names == rules.get("possessive", "")
+    one, several = _owned_by_one(_uses_of(found, is_owned), rules)
+    chosen = _plainest(worded, is_passive, (one >= _COMMON) & (one > 3 * several), rules)
     cited = worded.cases[chosen]
     texts = _without_opening_capital(found, cited, worded.texts.take(chosen))
     is_plain = _is_clitic(found.corpus)[found.corpus.tokens[cited.starts]]
     if rules.get("verb_first"):
         is_plain |= _has_free_verb(worded, cited, rules) & ~is_passive[cited.owners]
     texts = _with_first_lemma(found, cited, texts, is_plain, rules)
-    texts = _without_elision(cited, _with_filler(cited, texts, fillers, rules))
+    texts = _with_filler(cited, texts, fillers, is_owned & (several == 0), rules)
+    texts = _without_elision(cited, texts)
     if endings := rules.get("stem_before"):
         texts = _with_whole_verb(cited, texts, endings)
-    return unfilter(_with_gap_named(cited, texts, fillers, rules), found.counts > 0)
+    return unfilter(_with_gap_named(cited, texts, names), found.counts > 0)
 
 
-def _plainest(worded: VariantCounts, is_passive: Array, rules: _Rules) -> Array:
+def _plainest(worded: VariantCounts, is_passive: Array, owns_one: Array, rules: _Rules) -> Array:
     """For each phrase that occurs, the one of its common wordings that is nearest to the lemmas."""
     cases, corpus, shares = worded.cases, worded.cases.corpus, worded.shares
     owners, is_usual = cases.owners, firsts(cases.owners)
@@ -72,7 +78,8 @@ def _plainest(worded: VariantCounts, is_passive: Array, rules: _Rules) -> Array:
     rest[cases.word_starts[:-1]] = 0
     alike = numbered(signatures(rest, cases.word_starts) + owners.view(np.uint64))
     uses = np.bincount(alike, worded.counts)[alike]
-    inflections = _per_wording(cases, _is_needlessly_inflected(cases, is_nominal, rules))
+    needless = _is_needlessly_inflected(cases, is_nominal | owns_one[owners], rules)
+    inflections = _per_wording(cases, needless)
     inflections += _is_clitic(corpus)[first]
     ties = ~_is_lemma(corpus)[first] & _of_class(corpus, ["VERB"], first), -worded.counts
     order = np.lexsort((*ties, -uses, inflections, active, rare & ~is_usual, owners))
@@ -97,7 +104,7 @@ def _is_needlessly_inflected(cases: Matches, is_nominal: Array, rules: _Rules) -
         counted &= np.repeat(is_nominal, sizes) | ~_of_class(corpus, ["NOUN"], types)
     if bare := rules.get("not_after_noun"):
         follows = np.flatnonzero(_of_class(corpus, ["NOUN"], corpus.tokens[cases.positions - 1]))
-        counted[follows] |= is_among(corpus.folded_forms.take(types[follows]), bare)
+        counted[follows] |= _has_form(corpus, bare, types[follows])
     return counted
 
 
@@ -132,6 +139,19 @@ def _is_passive(found: Matches, worded: VariantCounts, rules: _Rules) -> Array:
     return _share(found, passive) >= _OFTEN
 
 
+def _owned_by_one(found: Matches, rules: _Rules) -> tuple[Array, Array]:
+    """The shares of uses in which one person has one of the last noun, and has several.
+
+    They tell *made up their minds* from *washed their hands*.
+    """
+    corpus = found.corpus
+    uses = found[_has_form(corpus, rules.get("one_owner", ()), corpus.tokens[found.gap_ends - 1])]
+    uses = uses[_of_class(corpus, ["NOUN"], corpus.tokens[uses.ends - 1])]
+    is_one = _is_lemma(corpus)[corpus.tokens[uses.ends - 1]]
+    scale = uses.counts / np.maximum(found.counts, 1)
+    return _share(uses, is_one) * scale, _share(uses, ~is_one) * scale
+
+
 def _has_free_verb(worded: VariantCounts, cited: Matches, rules: _Rules) -> Array:
     """Whether a wording opens with a verb that varies, and that its lemma can stand in for."""
     corpus, owners, every = cited.corpus, cited.owners, cited.corpus.tokens[worded.cases.starts]
@@ -154,7 +174,7 @@ def _has_free_verb(worded: VariantCounts, cited: Matches, rules: _Rules) -> Arra
     is_auxiliary &= ~_has_lemma(corpus, rules.get("plain_auxiliaries", ()), first)
     helps = is_auxiliary & (_words_of_class(cited, ["VERB", "AUX"], skip=1) > 0) & (plain < _COMMON)
     agrees = _of_class(corpus, rules.get("inflected_before", ()), second) | _has_joined_verbs(cited)
-    agrees |= is_among(corpus.folded_forms.take(second), rules.get("inflected_with", ()))
+    agrees |= _has_form(corpus, rules.get("inflected_with", ()), second)
     return is_verb & varies & ~(helps | asks | agrees)
 
 
@@ -181,7 +201,7 @@ def _with_first_lemma(
 
 
 def _with_filler(
-    cited: Matches, texts: pa.Array, fillers: VariantCounts, rules: _Rules
+    cited: Matches, texts: pa.Array, fillers: VariantCounts, never_several: Array, rules: _Rules
 ) -> pa.Array:
     """With words for a gap that hardly varies, or that a clitic leans on: *just so we're clear*."""
     corpus, is_gapped = cited.corpus, cited.gaps[cited.owners] > 0
@@ -202,18 +222,24 @@ def _with_filler(
     is_spaced = _matches(corpus, "written", "^ ", corpus.tokens[ends])
     words = _join(words, pc.if_else(is_spaced, " ", ""))
     is_whole = ~corpus.unwritten[corpus.tokens[starts]] & ~corpus.unwritten[corpus.tokens[ends]]
-    filled = (is_fixed | leans) & is_whole
+    # *Our minds*, if the corpus never gives one person several.
+    last = corpus.tokens[own.ends - 1]
+    agrees = (
+        _of_class(corpus, ["NOUN"], last) & ~_is_lemma(corpus)[last] & never_several[own.owners]
+    )
+    for case in (own, usual):
+        agrees &= _has_form(
+            corpus, rules.get("several_owners", ()), corpus.tokens[case.gap_ends - 1]
+        )
+    filled = (is_fixed | leans | agrees) & is_whole
     is_gapped[is_gapped] = filled
     return _replace_gaps(texts, is_gapped, words.filter(filled))
 
 
-def _with_gap_named(
-    cited: Matches, texts: pa.Array, fillers: VariantCounts, rules: _Rules
-) -> pa.Array:
-    names = [ANYTHING, *(rule["say"] for rule in rules.get("gaps", ()))]
+def _with_gap_named(cited: Matches, texts: pa.Array, names: Array) -> pa.Array:
     is_open = np.asarray(pc.match_substring(texts, f" {GAP} ")) & (cited.gaps[cited.owners] > 0)
-    kinds = _gap_kinds(fillers, rules)[cited.owners[is_open]]
-    return _replace_gaps(texts, is_open, pa.array([f" {name} " for name in names]).take(kinds))
+    words = pa.array(names[cited.owners[is_open]], pa.string())
+    return _replace_gaps(texts, is_open, pc.binary_join_element_wise("", words, "", " "))
 
 
 def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
@@ -226,7 +252,10 @@ def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
     for number, rule in enumerate(rules.get("gaps", ()), 1):
         fits = (kinds == 0) & (is_among(forms, rule["forms"]) if "forms" in rule else True)
         for key in tokens.keys() & rule.keys():
-            fits &= _of_class(corpus, rule[key], tokens[key])
+            fitting = _of_class(corpus, rule[key], tokens[key])
+            if key == "before":  # whatever class *own* has in *of its own*
+                fitting |= _has_lemma(corpus, rule.get("forms", ()), tokens[key])
+            fits &= fitting
         kinds[fits] = number
     helps = _has_lemma(corpus, rules.get("auxiliaries", ()), tokens["after"])
     kinds[helps & _of_class(corpus, ["VERB"], tokens["before"])] = 0  # a subject: *does it work*
@@ -241,7 +270,7 @@ def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
     # Nouns alone may be part of something larger: *obtain the consent of*, *feel the need to*.
     links = rules.get("noun_links", ())
     dangles = is_noun & np.any([_has_lemma(corpus, links, tokens[side]) for side in places], 0)
-    is_named = (votes(1.0).sum(1) >= _TYPICAL) & (votes(~dangles).sum(1) >= _SELDOM)
+    is_named = (votes(1.0).sum(1) >= _TYPICAL) & (votes(~dangles).sum(1) >= _PROOF)
     return votes(np.where(is_noun, _COMMON, 1)).argmax(1) * is_named
 
 
@@ -314,6 +343,10 @@ def _join(*parts: pa.Array) -> pa.Array:
 def _matches(corpus: Corpus, column: str, pattern: str, types: Array) -> Array:
     values = corpus.column(column).take(types)
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def _has_form(corpus: Corpus, forms: Sequence[str], types: Array) -> Array:
+    return is_among(corpus.folded_forms.take(types), forms)
 
 
 def _has_lemma(corpus: Corpus, lemmas: Sequence[str], types: Array) -> Array:

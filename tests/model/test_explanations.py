@@ -14,6 +14,7 @@ from lattice_graph.lattice.decisions import decide
 from lattice_graph.lattice.evidence import ScoreTerm
 from lattice_graph.models.model import Reason
 from lattice_graph.statistics.shared_uses import uses_touched
+from tests.lexicon.texts import lattice_of
 from tests.support import vertical
 
 
@@ -264,3 +265,10 @@ def test_a_weak_phrases_verdict_gives_only_what_speaks_against_it(default):
     terms = (ScoreTerm("cohesion", 0.3, tied, of_lpr=True), ScoreTerm("shape", -4, shape))
     said = verdict(default, node, None, [], terms).text
     assert "a name and a pronoun. Besides, the whole phrase is only 1.2 times" in said
+
+
+def test_a_cover_that_holds_none_of_a_phrases_uses_is_not_said_to_account_for_them():
+    uses = ["just/RB trying/VBG/try to/TO"] * 9 + [f"just/RB n{n}/NN to/TO" for n in "abcdefghij"]
+    verdict = lg.explain(lattice_of(uses), "just * to").verdict
+    assert "on their counts alone (9 to its 10)" in verdict
+    assert "holds none of its 10 uses" in verdict
