@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import Corpus, per_corpus
+from lattice_graph.corpus.corpus import Corpus, per_corpus, per_corpus_on_disk
 from lattice_graph.languages.patterns import present_facts
 from lattice_graph.lookup.matches import Matches
 from lattice_graph.phrases import GAP
@@ -33,8 +33,8 @@ _TYPICAL = 0.6
 """The share of a gap's fillers that must be of a named kind for the gap to get a name."""
 _PROOF = 0.05
 """And this share must show that the gap holds a whole noun phrase."""
-_PASSIVE = 5
-"""A verb that is often passive is cited so, if it has that form so many times as often as plain."""
+_PASSIVE, _LEAD = 0.25, 5
+"""A verb that is passive this often is cited so, if that form has this lead over the plain one."""
 _ENOUGH, _LARGE = 10, 100_000
 """A word with so many uses, in so many tokens, is expected to occur as its lemma."""
 
@@ -50,10 +50,7 @@ def citation_forms(found: Matches, worded: VariantCounts, fillers: VariantCounts
     chosen = _plainest(worded, is_passive, (one >= _COMMON) & (one > 3 * several), rules)
     cited = worded.cases[chosen]
     texts = _without_opening_capital(found, cited, worded.texts.take(chosen))
-    is_plain = _is_clitic(found.corpus)[found.corpus.tokens[cited.starts]]
-    if rules.get("verb_first"):
-        is_plain |= _has_free_verb(worded, cited, rules) & ~is_passive[cited.owners]
-    texts = _with_first_lemma(found, cited, texts, is_plain, rules)
+    texts = _with_plain_opening(found, worded, cited, texts, is_passive, rules)
     texts = _with_filler(cited, texts, fillers, is_owned & (several == 0), rules)
     texts = _without_elision(cited, texts)
     if endings := rules.get("stem_before"):
@@ -125,18 +122,39 @@ def _without_opening_capital(found: Matches, cited: Matches, texts: pa.Array) ->
     return pc.if_else(lowers, _join(pc.utf8_lower(initial), rest), texts)
 
 
+def _with_plain_opening(
+    found: Matches, worded: VariantCounts, cited: Matches, texts: pa.Array, is_passive: Array,
+    rules: _Rules,
+) -> pa.Array:  # fmt: skip
+    """With the lemma for an opening clitic or a verb that varies."""
+    corpus, pronouns = found.corpus, rules.get("before_verb", ())
+    first = corpus.tokens[cited.starts]
+    is_plain = _has_free_verb(worded, cited, rules) & ~is_passive[cited.owners]
+    moves = is_plain & _has_form(corpus, pronouns, corpus.tokens[cited.starts + 1])
+    moves &= cited.gaps[cited.owners] != 1
+    is_plain &= moves | rules.get("verb_first", False)
+    is_plain |= _is_clitic(corpus)[first]
+    texts = _with_first_lemma(found, cited, texts, is_plain, rules)
+    if pronouns:  # *sich fühlen*, where the lemma has taken the verb's place
+        verbs = pc.utf8_split_whitespace(texts, max_splits=1)
+        moves &= np.asarray(pc.equal(pc.list_element(verbs, 0), corpus.column("lemma").take(first)))
+        moved = pc.replace_substring_regex(texts, r"^(\S+) (\S+)", r"\2 \1")
+        texts = pc.if_else(moves, moved, texts)
+    return texts
+
+
 def _is_passive(found: Matches, worded: VariantCounts, rules: _Rules) -> Array:
     """For each phrase, whether it opens with a participle as a rule: *rooted in*, *né le*."""
     corpus, first = found.corpus, found.corpus.tokens[worded.cases.starts]
     alike, plain = (worded.share(fits(corpus)[first]) for fits in (_is_like_participle, _is_lemma))
-    found = _uses_of(found, (alike >= np.maximum(_OFTEN, _PASSIVE * plain)) & (found.gaps != 1))
+    found = _uses_of(found, (alike >= np.maximum(_PASSIVE, _LEAD * plain)) & (found.gaps != 1))
     passive = _is_participle(corpus)[corpus.tokens[found.starts]]
     if particle := rules.get("particle"):  # *tone down*, though things are mostly toned down
         passive &= ~_matches(corpus, "tag", particle, corpus.tokens[found.starts + 1])
     for back in (1, 2):  # *has decided* and *has just decided* are active
         before = corpus.tokens[np.maximum(found.starts - back, 0)]
         passive &= ~_has_lemma(corpus, rules.get("auxiliaries", ()), before)
-    return _share(found, passive) >= _OFTEN
+    return _share(found, passive) >= _PASSIVE
 
 
 def _owned_by_one(found: Matches, rules: _Rules) -> tuple[Array, Array]:
@@ -369,12 +387,12 @@ def _is_word(corpus: Corpus) -> Array:
     return np.asarray(corpus.column("is_word"))
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_lemma(corpus: Corpus) -> Array:
     return np.asarray(pc.equal(corpus.folded_forms, corpus.column("lemma")))
 
 
-@per_corpus
+@per_corpus_on_disk
 def _has_doubtful_lemma(corpus: Corpus) -> Array:
     """Whether a lemma is never written though it is used enough, as a tagger's *slimme* is."""
     counts, lemmas = corpus.types["count"].to_numpy(), corpus.lemmas.symbols
@@ -382,18 +400,18 @@ def _has_doubtful_lemma(corpus: Corpus) -> Array:
     return ((uses >= _ENOUGH) & (written == 0) & (len(corpus) >= _LARGE))[lemmas]
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_clitic(corpus: Corpus) -> Array:
     return np.asarray(pc.match_substring_regex(corpus.column("written"), r"^n?['’]\pL+$"))
 
 
-@per_corpus
+@per_corpus_on_disk
 def _has_capital(corpus: Corpus) -> Array:
     initials = pc.utf8_slice_codeunits(corpus.column("form"), 0, 1)
     return np.asarray(pc.utf8_is_upper(initials))
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_participle(corpus: Corpus) -> Array:
     fits = np.zeros(len(corpus.types), np.bool_)
     if pattern := present_facts(corpus.language)["citation"].get("participle"):
@@ -404,12 +422,12 @@ def _is_participle(corpus: Corpus) -> Array:
     return fits
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_like_participle(corpus: Corpus) -> Array:
     return _share_of_form(corpus, _is_participle(corpus)) >= _COMMON
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_inflected(corpus: Corpus) -> Array:
     """Function words do not count, so that *don’t* is not cited as *do not*."""
     differs = ~_is_lemma(corpus) & _of_class(corpus, ["NOUN", "VERB", "ADJ"])
@@ -419,12 +437,12 @@ def _is_inflected(corpus: Corpus) -> Array:
     return differs
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_mostly_noun(corpus: Corpus) -> Array:
     return _share_of_form(corpus, _of_class(corpus, ["NOUN"])) > 0.5
 
 
-@per_corpus
+@per_corpus_on_disk
 def _is_lower_case(corpus: Corpus) -> Array:
     """Whether a token would lose its capital inside a sentence, as a name or *I* would not."""
     lower = _share_of_form(corpus, ~_has_capital(corpus))
