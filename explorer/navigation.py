@@ -14,7 +14,7 @@ from explorer.components.widgets import guarded
 from explorer.server import open_lattices, session, state
 
 _frame = st.components.v2.component(
-    "frame", css=markup.asset("content.css"), js=markup.asset("content.js", "frame.js")
+    "frame", css=markup.asset("content.css"), js=markup.asset("content.js", "focus.js", "frame.js")
 )
 
 

@@ -1,10 +1,20 @@
 // Shows HTML that components/markup.py has escaped, and follows its links without a reload.
 
+const mainArea = () => document.querySelector("[data-testid=stMain]");
+
 // Streamlit reruns the page in the address when the history changes, so Back works as well.
 function visit(address) {
+  history.replaceState({ followed: address }, "");
   history.pushState({}, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
-  document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+  mainArea()?.scrollTo(0, 0);
+  mainArea()?.focus();
+}
+
+// A list's page buttons stand right after its container: see `pager` in components/fields.py.
+function pageButton(inList, label) {
+  const list = inList.getRootNode().host.closest("[data-testid=stLayoutWrapper]");
+  return list?.nextElementSibling?.querySelector(`:scope > [data-testid=stPagination] [aria-label="${label}"]:enabled`);
 }
 
 function follow(event) {
@@ -49,6 +59,7 @@ function render({ data, parentElement }) {
       fitTables(root);
       widths.observe(root);
     }
+    dispatchEvent(new Event("rendered")); // an observer of the document sees nothing in here
   }
   root.lang = data.language ?? "";
   root.onclick = follow;

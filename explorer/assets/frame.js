@@ -56,5 +56,6 @@ export default function (component) {
   if (isWatched) return;
   watchDownloads();
   watchHistory();
+  watchFocus();
   for (const type of ["click", "pointerdown", "focusin"]) addEventListener(type, aimMenu, true);
 }

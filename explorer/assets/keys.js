@@ -2,6 +2,7 @@
 
 const OVERLAYS = "[data-testid=stPopoverBody], [role=dialog], [role=listbox], [role=menu]";
 const TEXT_FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
+const ARROWED = "[role=tab], [role=radio], [type=radio]";
 
 function openOverlay() {
   return [...document.querySelectorAll(OVERLAYS)].find((one) => one.getClientRects().length);
@@ -11,9 +12,10 @@ function isPlain(event) {
   return !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
 }
 
-// Not while the user types in a field or has a menu open.
+// Not while the user types in a field, moves among tabs or has a menu open.
 function isShortcut(event) {
-  return isPlain(event) && !event.composedPath()[0].matches?.(TEXT_FIELDS) && !openOverlay();
+  const takers = event.key?.startsWith("Arrow") ? `${TEXT_FIELDS}, ${ARROWED}` : TEXT_FIELDS;
+  return isPlain(event) && !event.composedPath()[0].matches?.(takers) && !openOverlay();
 }
 
 // A list keeps the focus after a choice, and would take the keys that follow for a search.

@@ -106,7 +106,7 @@ class Sheet {
 
   // No key acts on a row until the next page is there.
   turn(label) {
-    const button = document.querySelector(`button[aria-label="${label}"]:enabled`);
+    const button = pageButton(this.root, label);
     if (!button) return;
     Object.assign(this, { cursor: -1, wasElsewhere: true });
     this.ticked.clear();
@@ -136,6 +136,8 @@ class Sheet {
   paint() {
     this.rows.forEach((row, index) => {
       row.classList.toggle("current", index === this.cursor);
+      // Tab stops only in the row that the keys act on.
+      for (const one of row.querySelectorAll("a, button, input, summary")) one.tabIndex = index === this.cursor ? 0 : -1;
       row.querySelector("[name=tick]").checked = this.ticked.has(row.dataset.phrase);
     });
     const { pending, used } = this.outbox;

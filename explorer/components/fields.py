@@ -104,7 +104,10 @@ def switch(
 
 
 def pager(total: int, key: str, size: int) -> int:
-    """Page buttons if they are needed, and the first row of the page. It `follows`."""
+    """Page buttons if they are needed, and the first row of the page. It `follows`.
+
+    Call it right after making the container for the rows: the arrow keys look for it there.
+    """
     if total <= size:
         return 0
     pages = math.ceil(total / size)

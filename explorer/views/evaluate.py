@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from explorer.components import fields, markup, widgets
 from explorer.components.markup import tag
-from explorer.server import session
+from explorer.server import session, state
 from explorer.server.open_lattices import OpenLattice
 from lattice_graph.corpus.source import Source
 from lattice_graph.errors import LatticeGraphError
@@ -75,7 +75,8 @@ def _reference(opened: OpenLattice) -> Items | None:
         with widgets.guarded():
             if (sample := samples.read_sample(opened.folder, name)).ratings:
                 rated[name] = sample
-    choice = fields.choice("Measure against", "against", [*rated, _UPLOAD]) if rated else _UPLOAD
+    offered = [_UPLOAD, *rated] if state.get("file") else [*rated, _UPLOAD]
+    choice = fields.choice("Measure against", "against", offered) if rated else _UPLOAD
     with widgets.guarded():
         if choice in rated:
             test_set = _test_set(choice, rated[choice])
