@@ -87,7 +87,7 @@ def choices(
 
 def number(label: str, key: str, default: float | None = None, **more: Any) -> Any:
     """A number, or None if it is empty and has no default. It is whole if `step` is an `int`."""
-    value = _number(key, type(more.setdefault("step", 1)), default, more.get("min_value"))
+    value = read_number(key, type(more.setdefault("step", 1)), default, more.get("min_value"))
     _draw(
         st.number_input, [label], key, value, default,
         lambda typed: [] if typed is None else [f"{typed:.15g}"], value=None, **more,
@@ -111,9 +111,15 @@ def pager(total: int, key: str, size: int) -> int:
     if total <= size:
         return 0
     pages = math.ceil(total / size)
-    page = min(_number(key, int, 1, 1), pages)
+    page = min(read_number(key, int, 1, 1), pages)
     _draw(st.pagination, [pages], key, page, 1, follows=True, leads=False)
     return size * (page - 1)
+
+
+def popover(label: str, **more: Any) -> DeltaGenerator | None:
+    """The inside of a panel for fields, if it is open. A closed one would lose their values."""
+    inside = st.popover(label, key=f"popover-{label}", on_change="rerun", **more)
+    return inside if getattr(inside, "open", False) else None
 
 
 def tabs(key: str, labels: list[str]) -> Sequence[DeltaGenerator]:
@@ -166,7 +172,10 @@ def files(label: str, key: str, **more: Any) -> list[Path]:
     return paths
 
 
-def _number(key: str, kind: type, default: float | None, least: float | None) -> Any:
+def read_number(
+    key: str, kind: type = float, default: float | None = None, least: float | None = None
+) -> Any:
+    """The value of a `number`, whether or not it is drawn."""
     try:
         value = kind(state.get(key))
     except ValueError:

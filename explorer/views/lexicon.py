@@ -16,7 +16,7 @@ from explorer.server import session, state
 from lattice_graph.explanation.report import STATUS_WORDS, unsigned_bits
 from lattice_graph.lexicon.families import families_of, fold_families, with_families
 from lattice_graph.lexicon.judgements import NONE, Judgements, read_judgements
-from lattice_graph.lookup.filters import RANGES, TEXTS, Query, Range, meanings, search
+from lattice_graph.lookup.filters import RANGES, TEXTS, Query, meanings, search
 from lattice_graph.phrases import CLASS_NAMES, KINDS
 from lattice_graph.runtime.kernels import Array
 from lattice_graph.usage.profile import as_cited
@@ -41,6 +41,7 @@ _COLUMNS = {
     "documents": "Documents", "length": "Words", "score": "Score", "margin": "Margin",
 }  # fmt: skip
 _SORTED = (*TEXTS, *RANGES)
+_ENDS = ("from", "to")
 
 
 def show() -> None:
@@ -85,8 +86,12 @@ def _query() -> Query:
         shown = fields.choice("Outcome", "show", _SHOWN, width=150, **bare)
         gap = fields.choice("Gap", "gap", _GAPS, width=140, **bare)
         tags = fields.text("Tags", "tags", placeholder="Tags: V* ... NN", width=130, **bare)
-        with st.popover("Ranges", icon=":material/filter_list:"):
-            ranges: dict[str, Any] = {name: _range(name) for name in RANGES}
+        if panel := fields.popover("Ranges", icon=":material/filter_list:"):
+            with panel:
+                _range_fields()
+    ranges: dict[str, Any] = {
+        name: tuple(fields.read_number(f"{name}_{end}") for end in _ENDS) for name in RANGES
+    }
     sort = state.get("sort")
     column = sort.lstrip("-") if sort.lstrip("-") in _SORTED else None
     return Query(
@@ -95,16 +100,13 @@ def _query() -> Query:
     )  # fmt: skip
 
 
-def _range(name: str) -> Range:
-    step = 0.1 if name == "confidence" else 1.0
-    with st.container(horizontal=True):
-        low, high = (
-            fields.number(
-                f"{_COLUMNS[name]} {end}", f"{name}_{end}", step=step, format="%g", width=150
-            )
-            for end in ("from", "to")
-        )
-    return low, high
+def _range_fields() -> None:
+    for name in RANGES:
+        step = 0.1 if name == "confidence" else 1.0
+        with st.container(horizontal=True):
+            for end in _ENDS:
+                label = f"{_COLUMNS[name]} {end}"
+                fields.number(label, f"{name}_{end}", step=step, format="%g", width=150)
 
 
 def _left_out(lattice: lg.Lattice, query: Query, rows: Array) -> Markup | None:
@@ -112,7 +114,7 @@ def _left_out(lattice: lg.Lattice, query: Query, rows: Array) -> Markup | None:
     notes: list[object] = [
         f" · {_COLUMNS[name].lower()} {end} {bound:g}"
         for name in RANGES
-        for end, bound in zip(("from", "to"), getattr(query, name), strict=True)
+        for end, bound in zip(_ENDS, getattr(query, name), strict=True)
         if bound is not None
     ]
     if state.get("family"):
