@@ -50,7 +50,8 @@ function tabThroughPanel(event, focused) {
   const stops = [button, ...stopsIn(panel)];
   const next = stops[Math.max(0, stops.indexOf(focused)) + (event.shiftKey ? -1 : 1)];
   (next ?? button).focus();
-  next ? event.preventDefault() : button.click();
+  if (next) event.preventDefault();
+  else setTimeout(() => button.click()); // once the field that was left has given its value
 }
 
 // A new page of a list is read from its top.

@@ -61,6 +61,13 @@ class Keys:
         expect(self.page).to_have_title(re.compile(f"{title} · "))
         expect(self.page.get_by_test_id("stMain")).to_be_focused()
 
+    def pass_tabs(self, first, *others):
+        self.reach("tab", first)
+        for name in others:
+            self.press("ArrowRight")
+            expect(self.page).to_have_url(re.compile(f"={name.split()[0]}"))
+            self.is_on("tab", name)
+
     def download(self, name):
         with self.page.expect_download() as download:
             self.use("button", name)
@@ -87,9 +94,9 @@ def test_a_lattice_is_built_and_explored(visit, corpus_file, tmp_path):
 
     keys.type("Search", "tape")
     keys.use("button", "Ranges")
-    keys.type("Count from", "6", "spinbutton")
-    keys.sees("count from 6")
-    keys.press("Escape")
+    keys.type("Margin to", "999", "spinbutton", then="Tab")  # the last field
+    keys.sees("words from 2 · words to 2 · margin to 999")
+    keys.is_on("checkbox", "One row for each family")
     keys.use("button", "Download")
     assert "red tape" in keys.download("TSV")
     keys.press("Tab")
@@ -173,12 +180,10 @@ def test_phrases_are_reviewed_marked_rated_and_scored(visit, folder, lattice, tm
     keys.press("ArrowDown", "ArrowDown", "Enter")
     (tmp_path / "list.txt").write_text("red tape\nunder wraps\n")
     keys.upload(tmp_path / "list.txt")
-    keys.reach("tab", "Found")
-    keys.press("ArrowRight", "ArrowRight", "ArrowLeft")
-    keys.is_on("tab", "Missed")
+    keys.pass_tabs("Found", "Missed")
     uploaded = parse_qs(urlsplit(page.url).query)["file"][0]
     keys.use("link", re.compile("^under wrap"))
-    keys.sees("is not in the lexicon")
+    keys.sees("never competed")
     Keys(visit("evaluate", folder, file=uploaded)).sees("list.txt: 2 listed")  # not the sample
 
 
@@ -198,6 +203,4 @@ def test_parts_are_compared_and_mined_entries_judged(visit, tmp_path):
     keys.press("Escape", "r")
     expect(page.locator(".saved")).to_have_text("Saved")
     assert stored != review.decisions() == stored | {review.ranked[0].key: False}
-    keys.reach("tab", "Entries")
-    keys.press("ArrowRight", "ArrowRight")
-    keys.is_on("tab", "Unknown words")
+    keys.pass_tabs("Entries", "Suspects", "Unknown words")
