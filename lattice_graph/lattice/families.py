@@ -28,9 +28,9 @@ _COMMON = 0.005
 """With no word classes, a word in this share of the winners is taken for a function word."""
 _LONGEST = 8
 """No longer part of a phrase is looked up, so that the work grows with its length alone."""
-_BLEMISH = 2.0
+_BLEMISH = 1.0
 """The merit that a form loses, as head of its family, for each word that it should not have."""
-_FRAGMENT = 3
+_FRAGMENT = 6
 """Being cut short counts as so many blemishes."""
 
 
@@ -106,8 +106,12 @@ class _Lexicon:
         return self._uses[rows] < _OFTEN * self._uses[others]
 
     def share(self, longer: Array, shorter: Array) -> Array:
-        """How much of each shorter phrase the longer one accounts for. None of -1."""
-        return np.where(shorter < 0, 0, self.counts[longer] / self.counts[shorter])
+        """How much of each shorter phrase the longer one accounts for.
+
+        None of -1, nor of a rarer one, which it cannot hold: *get to * point*, *to your point*.
+        """
+        shares = self.counts[longer] / self.counts[shorter]
+        return np.where((shorter < 0) | (shares > 1), 0, shares)
 
 
 class _Links(NamedTuple):
@@ -270,20 +274,22 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     opens_alike = left.tally(_FIRM) + right.tally(_CONTENT) == 0
     loose = opens_alike & (right.tally(_FIRM) == 0)  # and of course
     loose &= nests.core.tally(_FIRM) > 0
+    ends_well = right.tally(_LOOSE | _ARTICLE) == 0
     governs = opens_alike & (
-        nests.is_rich  # pay attention to
-        | np.where(nests.verbal, nests.phrasal, share >= _OFTEN)  # run out of, a lot of
+        nests.is_rich & (right.tally(_PARTICLE) == 0)  # pay attention to, not take a step back
+        | np.where(nests.verbal, nests.phrasal, ends_well & (share >= _OFTEN))  # a lot of
         | (own < _UNSURE)
     )
     is_slight = (nests.added == 0) & ~nests.verbal | (base < np.minimum(own, _UNSURE))
     fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
-    kept = loose | governs | fragment | _are_uses(lexicon, nests)
+    uses = _are_uses(lexicon, nests)
+    kept = loose | governs | fragment | uses
     # *An hour* is no short form of *half an hour*, which holds few of its uses.
     kept &= lexicon.is_worse(longer, shorter) | ~lexicon.is_rare(longer, shorter)
 
-    is_whole = (nests.added > 0) | (left.tally(_LOOSE) + right.tally(_LOOSE | _ARTICLE) == 0)
-    cut = exact[(share >= _NEARLY_ALWAYS) & is_whole]
-    padded = longer[governs & (share > 0) & (share < _MOSTLY) & (base >= _UNSURE)]
+    opens_well = (nests.added > 0) | (left.tally(_LOOSE) == 0)
+    cut = exact[opens_well & (share >= np.where(ends_well, _NEARLY_ALWAYS, _FIXED))]
+    padded = longer[(governs & (base >= _UNSURE) | uses) & (share < _MOSTLY)]
     closeness = np.diff(nests.core.bounds) + nests.content
     return _Links(longer[kept], shorter[kept], closeness[kept], cut, padded)
 
@@ -339,9 +345,10 @@ def _fillings(lexicon: _Lexicon) -> _Links:
     bare = lexicon.leader_of(rest)
     is_rare = lexicon.is_rare(longer, bare)
     is_worse, is_sure = lexicon.is_worse(longer, bare), confidence[bare] >= _UNSURE
-    is_framed = (rest.tally(_SLOT | _LINK) > 1) & (rest.tally(_VERB) == 0)
+    verbless = rest.tally(_VERB) == 0
+    is_framed = verbless & (rest.tally(_SLOT | _LINK) > 1)
     is_firm = (rest.tally(_CONTENT) > 1) & (rest.tally(_VERB | _LINK) > 0)
-    modified = is_worse & is_weak | is_sure & (is_worse | is_rare) & (role != _CONTENT)
+    modified = is_worse & is_weak | is_sure & (is_worse | is_rare & verbless) & (role != _CONTENT)
     modified &= is_firm | is_framed & is_rare  # make a big difference, in dire need of
     modified |= is_framed & (role == _ARTICLE) & ~lexicon.is_apart[bare]  # on a par with
     modified &= (bare >= 0) & (runs.roles[places + 1] != _SLOT)
@@ -371,10 +378,10 @@ def _blemishes(lexicon: _Lexicon, words: Words) -> Array:
     """How many of a phrase's words a dictionary would leave out, leave open or spell otherwise."""
     runs, rows = lexicon.runs, np.arange(len(lexicon.frames))
     first, last = runs.roles[runs.bounds[:-1]], runs.roles[runs.bounds[1:] - 1]
-    unusual = words.fit(
-        " | ".join(["SLOT | NEGATION | GENITIVE", *words.patterns.data.get("alike", ())])
-    )
-    particular = np.diff(offsets(unusual & ~words.fit("GAP"))[words.starts])
+    unusual = words.fit(" | ".join(["NEGATION | GENITIVE", *words.patterns.data.get("alike", ())]))
+    pronouns = words.fit("SLOT") & ~words.fit("GAP")
+    pronouns[words.starts[1:] - 1] = False  # these count as loose ends
+    particular = np.diff(offsets(unusual | pronouns)[words.starts])
     # A slot that nearly always holds one pronoun is none: *thank you very much*, *in my opinion*.
     is_fixed = (lexicon.frames != rows) & (lexicon.share(rows, lexicon.frames) >= _FIXED)
     particular[lexicon.frames[is_fixed]] += _FRAGMENT
