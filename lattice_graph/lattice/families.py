@@ -195,7 +195,7 @@ def _runs(words: Words) -> _Runs:
         _ARTICLE: fit("DETERMINER"),
         _CONTENT | _VERB: fit("VERB") & ~light,
         _CONTENT | _VERB | _LIGHT: light & ~helps,
-        _LOOSE: fit("LOOSE | SLOT") & ~(fit("PART") & last) | light,
+        _LOOSE: fit("LOOSE | SLOT") & ~(fit("FINAL") & last) | light,
         _LINK | _PREPOSITION: fit("ADP"),
         _LINK: fit("PART") | unknown & common,
         _CONTENT | _MODIFIER: fit("ADJ | ADV | NUM"),
@@ -284,14 +284,16 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
     uses = _are_uses(lexicon, nests)
     kept = loose | governs | fragment | uses
-    # *An hour* is no short form of *half an hour*, which holds few of its uses.
-    kept &= lexicon.is_worse(longer, shorter) | ~lexicon.is_rare(longer, shorter)
+    # A phrase is no short form of a better one that holds few of its uses: *an hour* of *half an
+    # hour*, *on top of* of *on top of that*.
+    holds_it = ~lexicon.is_rare(longer, shorter) & (ends_well | (share >= _MOSTLY))
+    kept &= holds_it | lexicon.is_worse(longer, shorter)
 
     opens_well = (nests.added > 0) | (left.tally(_LOOSE) == 0)
-    cut = exact[opens_well & (share >= np.where(ends_well, _NEARLY_ALWAYS, _FIXED))]
+    is_cut = (share >= np.where(ends_well, _NEARLY_ALWAYS, _FIXED)) | fragment & (nests.added > 0)
     padded = longer[(governs & (base >= _UNSURE) | uses) & (share < _MOSTLY)]
     closeness = np.diff(nests.core.bounds) + nests.content
-    return _Links(longer[kept], shorter[kept], closeness[kept], cut, padded)
+    return _Links(longer[kept], shorter[kept], closeness[kept], exact[opens_well & is_cut], padded)
 
 
 def _are_uses(lexicon: _Lexicon, nests: _Nests) -> Array:
@@ -302,7 +304,7 @@ def _are_uses(lexicon: _Lexicon, nests: _Nests) -> Array:
     """
     longer, shorter, left, right = nests.longer, nests.shorter, nests.left, nests.right
     is_set = nests.is_rich & (nests.verbal | nests.linked | (nests.added == 0))
-    modifies = (nests.added == left.tally(_MODIFIER)) & (left.tally(_LINK | _PARTICLE) == 0)
+    modifies = (nests.added == left.tally(_MODIFIER)) & (left.tally(_VERB | _LINK | _PARTICLE) == 0)
     has_object = nests.phrasal & (right.tally(_CONTENT) > 0)
     is_plain = np.where(nests.verbal, ~has_object, left.tally(_VERB | _LINK) == 0)
     gains_slot = left.tally(_SLOT) + right.tally(_SLOT) > 0  # make up * mind, with * in mind
@@ -337,7 +339,8 @@ def _fillings(lexicon: _Lexicon) -> _Links:
 
     frames = lexicon.row_of(whole._replace(lemmas=np.where(chosen, _ANY, whole.lemmas)))
     share = lexicon.share(longer, frames)
-    usual = share >= _MOSTLY  # under the hood
+    # *Under the hood* is *under * hood*, but *in the face* must not take in *in your face*.
+    usual = share >= np.where(lexicon.leader[frames] == frames, _MOSTLY, _NEARLY_ALWAYS)
     is_open = (frames >= 0) & ~np.isin(frames, frames[usual])
     filled = usual | is_open & is_weak & lexicon.is_worse(longer, frames)  # in a timely manner
 
@@ -376,13 +379,12 @@ def _rewordings(winners: pa.Table, words: Words) -> _Links:
 
 def _blemishes(lexicon: _Lexicon, words: Words) -> Array:
     """How many of a phrase's words a dictionary would leave out, leave open or spell otherwise."""
-    runs, rows = lexicon.runs, np.arange(len(lexicon.frames))
-    first, last = runs.roles[runs.bounds[:-1]], runs.roles[runs.bounds[1:] - 1]
-    unusual = words.fit(" | ".join(["NEGATION | GENITIVE", *words.patterns.data.get("alike", ())]))
-    pronouns = words.fit("SLOT") & ~words.fit("GAP")
-    pronouns[words.starts[1:] - 1] = False  # these count as loose ends
-    particular = np.diff(offsets(unusual | pronouns)[words.starts])
+    last, rows = words.starts[1:] - 1, np.arange(len(lexicon.frames))
+    unusual = words.fit(" | ".join(["GENITIVE", *words.patterns.data.get("alike", ())]))
+    particular = words.fit("SLOT") & ~words.fit("GAP")
+    particular[last] = words.fit("CCONJ | SCONJ | AUX")[last]
+    blemishes = np.diff(offsets(unusual | particular)[words.starts])
     # A slot that nearly always holds one pronoun is none: *thank you very much*, *in my opinion*.
     is_fixed = (lexicon.frames != rows) & (lexicon.share(rows, lexicon.frames) >= _FIXED)
-    particular[lexicon.frames[is_fixed]] += _FRAGMENT
-    return particular + (first == _LOOSE) + (last & (_LOOSE | _ARTICLE) != 0)
+    blemishes[lexicon.frames[is_fixed]] += _FRAGMENT
+    return blemishes

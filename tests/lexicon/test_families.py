@@ -171,6 +171,9 @@ def test_a_rare_wording_of_an_idiom_does_not_put_it_under_the_small_phrase_insid
         [("thank you = VV PP", 900, 0.9, 0), ("thank you so much = VV PP RB RB", 90, 0.8, 0)],
         [("to my point = IN PP$ NN", 30, 0.9, 0), ("get to * point = VV IN * NN", 90, 0.4, 1)],
         [("take a step back = VV DT NN RB", 50, 0.9, 0), ("take * step = VV * NN", 200, 0.8, 1)],
+        [("speak for itself = VV IN PP", 40, 0.9, 0), ("speak for = VV IN", 100, 0.6, 1)],
+        [("no pun intended = DT NN VV", 60, 0.9, 0), ("pun intended = NN VV", 100, 0.8, 0)],
+        [("on top of that = IN NN IN DT", 40, 0.9, 0), ("on top of = IN NN IN", 100, 0.6, 1)],
         [("credit card = NN NN", 300, 0.9, 0), ("credit card fraud = NN NN NN", 5, 0.1, 1)],
         [
             ("learn from = VV IN", 900, 0.9, 0), ("learn from failure = VV IN NN", 8, 0.3, 0),
