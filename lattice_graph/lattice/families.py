@@ -340,8 +340,9 @@ def _fillings(lexicon: _Lexicon) -> _Links:
     frames = lexicon.row_of(whole._replace(lemmas=np.where(chosen, _ANY, whole.lemmas)))
     share = lexicon.share(longer, frames)
     # *Under the hood* is *under * hood*, but *in the face* must not take in *in your face*.
-    usual = share >= np.where(lexicon.leader[frames] == frames, _MOSTLY, _NEARLY_ALWAYS)
-    is_open = (frames >= 0) & ~np.isin(frames, frames[usual])
+    leads = lexicon.leader[frames] == frames
+    usual = share >= np.where(leads, _MOSTLY, _NEARLY_ALWAYS)
+    is_open = leads & ~np.isin(frames, frames[usual])
     filled = usual | is_open & is_weak & lexicon.is_worse(longer, frames)  # in a timely manner
 
     rest, role = whole.only(~chosen), runs.roles[places]

@@ -11,7 +11,7 @@ from lattice_graph.languages.language import Language
 from lattice_graph.languages.patterns import Patterns, Trial, patterns_of, present_facts
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.phrases import GAP, KINDS
-from lattice_graph.runtime.arrays import flat, unfilter
+from lattice_graph.runtime.arrays import flat, is_among
 from lattice_graph.runtime.kernels import Array, offsets
 
 UNKNOWN = "?"
@@ -44,10 +44,13 @@ class Words(NamedTuple):
         lemma_of, tag_of = np.divmod(words.dictionary.to_numpy(), size)
         spelled, given = lemmas.dictionary.take(lemma_of), tags.dictionary.take(tag_of)
         classed = Tagset.from_data(tagset, present_facts(language))
-        tagged = zip(given.to_pylist(), spelled.to_pylist(), strict=True)
-        classes = ["GAP" if word == GAP else classed.shape_class(tag, word) for tag, word in tagged]
+        by_tag = [classed.shape_class(tag, "") for tag in tags.dictionary.to_pylist()]
+        classes = np.array(by_tag, object)[tag_of]
+        for row in np.flatnonzero(is_among(spelled, [GAP, *classed.named_lemmas])):
+            word = spelled[row].as_py()
+            classes[row] = "GAP" if word == GAP else classed.shape_class(given[row].as_py(), word)
         if {"X", "GAP"}.issuperset(classes):
-            classes = [name.replace("X", UNKNOWN) for name in classes]
+            classes[classes == "X"] = UNKNOWN
         return cls(
             offsets(pc.list_value_length(phrases).to_numpy()), words.indices.to_numpy(), spelled,
             given, pa.array(classes, pa.string()), patterns_of(language),
@@ -88,7 +91,7 @@ def kinds(nodes: pa.Table, language: Language, tagset: str, candidates: pa.Table
         for kind, expression, trial in block:
             fitting = rows[_fit(texts.take(rows), expression)]
             if trial and len(fitting):
-                fitting = fitting[_passes(trial, nodes["phrase"].take(fitting), candidates)]
+                fitting = fitting[_passes(trial, flat(nodes["phrase"].take(fitting)), candidates)]
             found[fitting] = KINDS.index(kind)
             rows = rows[found[rows] < 0]
     return pa.array(KINDS).take(np.where(found < 0, KINDS.index("other"), found))
@@ -116,17 +119,22 @@ def _fit(texts: pa.Array, expression: str) -> Array:
     return pc.match_substring_regex(texts, expression).to_numpy(zero_copy_only=False)
 
 
-def _passes(trial: Trial, phrases: pa.ChunkedArray, candidates: pa.Table) -> Array:
+def _passes(trial: Trial, phrases: pa.Array, candidates: pa.Table) -> Array:
     """Whether the weighted counts of what a trial makes of each phrase add up to more than zero."""
     known, total = flat(candidates["phrase"]), np.zeros(len(phrases))
+    split = pc.split_pattern(phrases, " ")
+    ends = split.offsets.to_numpy()
+    first, last = split.values.take(ends[:-1]), split.values.take(ends[1:] - 1)
+    named = {"{phrase}": phrases, "{first}": first, "{last}": last}
     for key, weight in trial.items():
         template, _, tags = key.partition("/")
-        rewrite = template.format(phrase=r"\0", first=r"\1", last=r"\2")
-        made = flat(pc.replace_substring_regex(phrases, r"^(\S+).* (\S+)$", rewrite))
+        made = pc.binary_join_element_wise(*(named.get(one, one) for one in template.split()), " ")
         rows = np.minimum(pc.search_sorted(known, made).to_numpy(), len(known) - 1)
-        found = candidates.select(["phrase", "tags", "count"]).take(rows)
-        tagged = pc.match_substring_regex(found["tags"], f" (?:{tags})$" if tags else "")
-        counts = pc.if_else(pc.and_(pc.equal(found["phrase"], made), tagged), found["count"], 0)
+        found = pc.equal(known.take(rows), made)
+        if tags:
+            tagged = pc.match_substring_regex(candidates["tags"].take(rows), f" (?:{tags})$")
+            found = pc.and_(found, tagged)
+        counts = pc.if_else(found, candidates["count"].take(rows), 0)
         total += weight * counts.fill_null(0).to_numpy()
     return total > 0
 
@@ -134,5 +142,8 @@ def _passes(trial: Trial, phrases: pa.ChunkedArray, candidates: pa.Table) -> Arr
 def _aligned(texts: pa.Array | pa.ChunkedArray, phrases: pa.Array) -> pa.Array:
     """The word of each text for each word of its phrase, or null if they differ in number."""
     split, sizes = pc.split_pattern(flat(texts), " "), pc.list_value_length(phrases).to_numpy()
-    agree = pc.list_value_length(split).fill_null(0).to_numpy() == sizes
-    return unfilter(split.filter(agree).flatten(), np.repeat(agree, sizes))
+    given = pc.list_value_length(split).fill_null(0).to_numpy()
+    if np.array_equal(given, sizes):
+        return split.flatten()
+    places = np.repeat(offsets(given)[:-1] - offsets(sizes)[:-1], sizes) + np.arange(sizes.sum())
+    return split.flatten().take(pa.array(places, mask=np.repeat(given != sizes, sizes)))

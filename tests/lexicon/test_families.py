@@ -85,6 +85,7 @@ def test_a_kind_is_the_same_under_any_tagset(phrase, penn, claws5, universal, ki
     [
         ("plug in = VV IN", "plug it in = VV PP RP", "prepositional verb", "phrasal verb"),
         ("write in = VV IN", "write it in = VV PP IN", "prepositional verb", "prepositional verb"),
+        ("fit in = VV IN", "fit in with = VV IN IN", "prepositional verb", "phrasal verb"),
         ("gloss over = VV RP", "gloss over it = VV IN PP", "phrasal verb", "prepositional verb"),
         ("listen to = VV TO", "listen to the = VV TO DT", "verb phrase", "prepositional verb"),
         ("accuse * of = VV * IN", "accuse of = VV IN", "other", "prepositional verb"),
