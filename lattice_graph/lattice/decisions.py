@@ -5,6 +5,7 @@ free nodes off, and the decisions are a function of the graph, the settings and 
 """
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -22,7 +23,7 @@ from lattice_graph.models.status import Status, status_codes, status_names
 from lattice_graph.runtime.arrays import with_columns
 from lattice_graph.settings import Settings
 
-_recordings = WeakKeyDictionary[Lattice, Recording]()
+_recordings = WeakKeyDictionary[Lattice, Future[Recording | None]]()
 
 
 def decide(
@@ -39,8 +40,8 @@ def decide(
     graph.nodes["fixed"] = pinned.is_valid().to_numpy()[graph.ids]
     graph.nodes["on"] = forced_in[graph.ids]
     settle(graph)
-    earlier = _recordings.get(lattice) if settings == lattice.settings else None
-    passes, found = search(graph, earlier)
+    recorded = _recordings.get(lattice) if settings == lattice.settings else None
+    passes, found = search(graph, recorded and recorded.result())
 
     statuses = status_codes(lattice.nodes["status"])
     statuses[graph.ids] = np.where(graph.nodes["on"], Status.WON, Status.LOST)
@@ -63,11 +64,18 @@ def decide(
 
 
 def record(lattice: Lattice) -> None:
-    """Search once, so that deciding this lattice under other pins need only redo what differs."""
-    graph = lattice.graph.copy()
-    graph.nodes["on"] &= graph.nodes["fixed"]
-    settle(graph)
-    _recordings[lattice] = search(graph)[1]
+    """Search once, so that deciding this lattice under other pins need only redo what differs.
+
+    A decision that is asked for meanwhile waits, which is quicker than a search of its own.
+    """
+    recording, _recordings[lattice] = None, (future := Future[Recording | None]())
+    try:
+        graph = lattice.graph.copy()
+        graph.nodes["on"] &= graph.nodes["fixed"]
+        settle(graph)
+        recording = search(graph)[1]
+    finally:
+        future.set_result(recording)
 
 
 def _pin_column(nodes: pa.Table, pins: Mapping[str, bool]) -> pa.ChunkedArray:

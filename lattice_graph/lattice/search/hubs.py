@@ -89,11 +89,11 @@ def flip_cost(graph: Graph, number: int) -> float:
 
 
 @kernel
-def refresh(graph: Graph, hubs: Hubs) -> None:
-    """Make every estimate exact again, so that rounding errors cannot pile up."""
-    for number in range(len(graph.nodes)):
-        if is_hub(graph, number):
-            hubs.estimates[number] = flip_cost(graph, number)
+def watch(graph: Graph, hubs: Hubs, number: int) -> float:
+    """A node's estimate, between trials. A hub has one from the time that it is asked for."""
+    if is_hub(graph, number) and np.isnan(hubs.estimates[number]):
+        hubs.estimates[number] = flip_cost(graph, number)
+    return float(hubs.estimates[number])
 
 
 @kernel
@@ -117,15 +117,15 @@ def update(graph: Graph, hubs: Hubs, touched: Array, before: Array) -> None:
     for index in range(len(touched)):
         number = touched[index]
         node = graph.nodes[number]
-        hubs.estimates[number] += _own_change(graph, node) - _own_change(graph, before[index])
+        if node.on != before[index].on:
+            hubs.estimates[number] = np.nan
+        elif not np.isnan(hubs.estimates[number]):
+            hubs.estimates[number] += _own_change(graph, node) - _own_change(graph, before[index])
         if not tells(node, before[index]):
             continue
         for at in range(hubs.starts[number], hubs.starts[number + 1]):
-            hubs.estimates[hubs.targets[at]] += _shift(graph, hubs, at, node, before[index])
-    for index in range(len(touched)):
-        number = touched[index]
-        if graph.nodes[number].on != before[index].on and is_hub(graph, number):
-            hubs.estimates[number] = flip_cost(graph, number)
+            if not np.isnan(hubs.estimates[hubs.targets[at]]):
+                hubs.estimates[hubs.targets[at]] += _shift(graph, hubs, at, node, before[index])
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lattice_graph.lattice.search.graph import Graph
-from lattice_graph.lattice.search.hubs import Hubs, is_hub, refresh, tells, update
+from lattice_graph.lattice.search.hubs import Hubs, is_hub, tells, update, watch
 from lattice_graph.lattice.search.replay import Recording, Replay, departs, diverge, start_state
 from lattice_graph.lattice.search.trial import (
     RIVALS,
@@ -78,12 +78,13 @@ def search(graph: Graph, earlier: Recording | None = None) -> tuple[list[Pass], 
     flips, logged = np.empty(((RIVALS + 1) * _PART, 2), np.int32), np.zeros(1, np.int64)
     replay, script = earlier and Replay.of(graph, earlier), deque(earlier.flips if earlier else ())
     with stage("Searching (passes)") as advance:
-        trial = Trial.on(graph, Hubs.of(graph))
+        hubs = earlier.hubs._replace(estimates=np.empty(size)) if earlier else Hubs.of(graph)
+        trial = Trial.on(graph, hubs)
         state = _Search(trial, clocks, margins, flips, logged)
-        recording = Recording(start_state(graph), margins, trial.drops, [])
+        recording = Recording(start_state(graph), margins, trial.drops, [], hubs)
         # What the earlier search went on to change bears on which of its margins hold here.
         while not passes or passes[-1].changes or script:
-            refresh(graph, trial.hubs)
+            hubs.estimates.fill(np.nan)  # so that rounding errors cannot pile up
             began = int(now[0])
             for part in ranges(size, _PART):  # so that Ctrl-C is heard
                 logged[0] = 0
@@ -113,10 +114,11 @@ def _try(graph: Graph, first: int, last: int, state: _Search, opening: bool) -> 
         if _stands(graph, trial.hubs, number, tried, clocks):
             continue
         rivals = pick_rivals(graph, number, trial.rivals)
-        state.margins[number], touched = run_trial(graph, number, rivals, trial)
         for index in range(rivals):
             clocks.rivals[number, index] = graph.links[trial.rivals[index]].target
+            watch(graph, trial.hubs, clocks.rivals[number, index])
         clocks.rivals[number, rivals] = -1
+        state.margins[number], touched = run_trial(graph, number, rivals, trial)
         if state.margins[number] < IMPROVEMENT:
             _keep(graph, number, touched, state, opening)
         else:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lattice_graph.lattice.search.cost import Record
 from lattice_graph.lattice.search.graph import Graph
-from lattice_graph.lattice.search.hubs import ROUNDING, Hubs
+from lattice_graph.lattice.search.hubs import ROUNDING, Hubs, watch
 from lattice_graph.runtime.kernels import Array, kernel
 
 _NEAR, _BESIDE, _ALTERED, _DIVERGED = 1, 2, 3, 4
@@ -27,6 +28,7 @@ class Recording(NamedTuple):
     margins: Array
     drops: Array
     flips: list[Array]
+    hubs: Hubs
 
 
 def start_state(graph: Graph) -> Array:
@@ -34,9 +36,13 @@ def start_state(graph: Graph) -> Array:
 
 
 class Replay(NamedTuple):
-    """For each node: how near a divergence has `reached`, and whether it is now tried `afresh`."""
+    """For each node: how near a divergence has `reached`, and whether it is now tried `afresh`.
+
+    A node is `wary` once a neighbour of it has been reached.
+    """
 
     reached: Array
+    wary: Array
     afresh: Array
     was_on: Array
     drops: Array
@@ -46,7 +52,8 @@ class Replay(NamedTuple):
         was_on = recording.start % 2 == 1
         for flips in recording.flips:
             was_on[flips[:, 1]] = True
-        replay = cls(np.zeros(len(was_on), np.int8), np.zeros_like(was_on), was_on, recording.drops)
+        wary, afresh = np.zeros((2, len(was_on)), np.bool_)
+        replay = cls(np.zeros(len(was_on), np.int8), wary, afresh, was_on, recording.drops)
         pinned = np.flatnonzero(start_state(graph) != recording.start)
         diverge(graph, replay, pinned, pinned[:0])
         return replay
@@ -57,10 +64,12 @@ def departs(graph: Graph, hubs: Hubs, replay: Replay, number: int) -> bool:
     """Whether a node's trial may go otherwise than it did. A hub far from flipping is no cause."""
     if replay.afresh[number] or replay.reached[number]:
         return True
+    if not replay.wary[number]:
+        return False
     for index in range(graph.starts[number], graph.starts[number + 1]):
         drop, rival = replay.drops[index], graph.links[index].target
         reached = replay.reached[rival] if drop else 0
-        if reached and not (reached == _NEAR and hubs.estimates[rival] - drop > ROUNDING):
+        if reached and not (reached == _NEAR and watch(graph, hubs, rival) - drop > ROUNDING):
             return True
     return False
 
@@ -70,12 +79,25 @@ def diverge(graph: Graph, replay: Replay, numbers: Array, alike: Array) -> None:
     """These nodes have changed in one search, and only those that are `alike` in the other too."""
     for number in numbers:
         if replay.reached[number] < _DIVERGED and number not in alike:
-            replay.reached[number] = _DIVERGED
+            _reach(graph, replay, number, _DIVERGED)
             for link in graph.links[graph.starts[number] : graph.starts[number + 1]]:
-                other = link.target
-                # Overlap does not alter the cost of a node that stays off.
-                alters = link.cover != 0 or link.log_clear != 0 or replay.was_on[other]
+                other, alters = link.target, _alters(replay, link)
                 if alters and replay.reached[other] < _ALTERED:
                     for far in graph.links[graph.starts[other] : graph.starts[other + 1]]:
-                        replay.reached[far.target] = max(replay.reached[far.target], _NEAR)
-                replay.reached[other] = max(replay.reached[other], _ALTERED if alters else _BESIDE)
+                        if _alters(replay, graph.links[far.back]):
+                            _reach(graph, replay, far.target, _NEAR)
+                _reach(graph, replay, other, _ALTERED if alters else _BESIDE)
+
+
+@kernel
+def _alters(replay: Replay, link: Record) -> bool:
+    """Whether a link's source bears on its target's cost. Overlap does not, if that stays off."""
+    return bool(link.cover != 0 or link.log_clear != 0 or replay.was_on[link.target])
+
+
+@kernel
+def _reach(graph: Graph, replay: Replay, number: int, degree: int) -> None:
+    if not replay.reached[number]:
+        for link in graph.links[graph.starts[number] : graph.starts[number + 1]]:
+            replay.wary[link.target] = True
+    replay.reached[number] = max(replay.reached[number], degree)
