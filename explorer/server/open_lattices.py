@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import lattice_graph as lg
+from lattice_graph.corpus.subcorpora import groupings
 from lattice_graph.lattice.decisions import record
 from lattice_graph.lattice.folder.manifest import is_lattice, read_manifest
 from lattice_graph.runtime.cache import cache_folder, digest
+from lattice_graph.usage.profile import as_cited
 
 _ROOM = 2  # the open lattice, and one to compare it with
-_RECENT = 8
+_RECENT, _PAGE = 8, 25
 
 
 class OpenLattice(NamedTuple):
@@ -68,7 +70,7 @@ def preload(folder: Path) -> None:
 
     def read() -> None:
         with suppress(lg.LatticeGraphError):  # the first page will say what is wrong
-            fetch(folder)
+            _ = fetch(folder).lattice.family_heads  # for the first page's phrases
 
     threading.Thread(target=read, daemon=True).start()
 
@@ -96,7 +98,10 @@ def _rehearse(lattice: lg.Lattice) -> None:
             record(tiny := replace(lattice, nodes=lattice.lexicon[:1], **edges))
             lg.optimize(tiny)  # loads the search and its replay
             lg.headword(lattice, phrase.split(" ")[0], families=1)
-            lg.profile(lattice, phrase)
-            lg.concordance(lattice, phrase, sort="right", limit=1)
+            if lattice.corpus is not None:
+                as_cited(lattice, lattice.lexicon[:_PAGE])
+                lg.profile(lattice, phrase)
+                lg.concordance(lattice, phrase, sort="right", limit=1)
+                groupings(lattice.corpus)
         record(lattice)
     tidy()

@@ -28,7 +28,7 @@ from lattice_graph.lexicon.judgements import (
 from lattice_graph.lookup.filters import Query, matching, search
 from lattice_graph.runtime.arrays import flat
 from lattice_graph.runtime.kernels import Array
-from lattice_graph.usage.profile import with_details
+from lattice_graph.usage.profile import PAGE_EFFORT, with_details
 
 _SIZE, _BULK = 25, 20_000
 _LISTS = {
@@ -121,8 +121,12 @@ def _describe(revision: str, phrases: tuple[str, ...], _lattice: lg.Lattice) -> 
         for phrase, row in zip(phrases, map(_lattice.find, phrases), strict=True)
     ]
     table = pa.Table.from_pylist(rows, _lattice.nodes.schema)
-    described = with_details(_lattice, table, ["citation", "examples"], examples=1)
-    return [row | {"display": row["citation"]} for row in described.to_pylist()]
+    describe = partial(with_details, _lattice, columns=["citation", "examples"], examples=1)
+    rows = describe(table, effort=PAGE_EFFORT).to_pylist()
+    missed = pa.array([not row["examples"] for row in rows], pa.bool_())  # by a sample
+    sought = {row["phrase"]: row for row in describe(table.filter(missed)).to_pylist()}
+    rows = [sought.get(row["phrase"], row) for row in rows]
+    return [row | {"display": row["citation"]} for row in rows]
 
 
 def _kept_list(

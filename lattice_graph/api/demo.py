@@ -55,8 +55,9 @@ def example() -> Lattice:
 
 def samples(lattice: Lattice, size: int) -> list[Node]:
     """The best entries of three words or more, names aside. A third are verbs with a gap."""
-    heads = lattice.lexicon.take(np.unique(lattice.family_heads))
-    long = heads.filter(pc.greater(heads["length"], 2))[: 100 * size]
+    heads = np.flatnonzero(np.bincount(lattice.family_heads))
+    heads = heads[lattice.lexicon["length"].to_numpy()[heads] > 2]
+    long = lattice.lexicon.take(heads[: 100 * size])
     kinds = lattice.kinds_of(long)
     gapped = long.filter(pc.and_(long["gapped"], pc.match_substring(kinds, "verb")))[: size // 3]
     plain = long.filter(pc.and_not(pc.not_equal(kinds, "name"), long["gapped"]))

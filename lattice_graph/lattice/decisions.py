@@ -41,7 +41,7 @@ def decide(
     graph.nodes["on"] = forced_in[graph.ids]
     settle(graph)
     recorded = _recordings.get(lattice) if settings == lattice.settings else None
-    passes, found = search(graph, recorded and recorded.result())
+    passes, found = search(graph, recorded.result() if recorded else None)
 
     statuses = status_codes(lattice.nodes["status"])
     statuses[graph.ids] = np.where(graph.nodes["on"], Status.WON, Status.LOST)

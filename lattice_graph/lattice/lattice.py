@@ -27,7 +27,10 @@ from lattice_graph.models.paper import PAPER_MODEL
 from lattice_graph.runtime.arrays import flat, unfilter
 from lattice_graph.runtime.cache import digest
 from lattice_graph.runtime.kernels import Array, offsets
+from lattice_graph.runtime.parallel import in_threads, ranges
 from lattice_graph.settings import Settings
+
+_PART = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,13 @@ class Lattice(LatticeMethods):
         return winners.take(best_first(winners))
 
     @cached_property
+    def lexicon_rows(self) -> pa.Array:
+        """For each node, its row of `lexicon`, or null."""
+        rows = np.full(len(self), -1, np.int32)
+        rows[self.lexicon["id"].to_numpy()] = np.arange(len(self.lexicon))
+        return pa.array(rows, mask=rows < 0)
+
+    @cached_property
     def family_heads(self) -> Array:
         """For each row of `lexicon`, the row of its family's best form. Judgements are not read."""
         return family_heads(self.lexicon, self.words_of(self.lexicon))
@@ -161,7 +171,11 @@ class Lattice(LatticeMethods):
         """The kind of each of some nodes. It is null for one that neither won nor competed."""
         known = is_ranked(nodes)
         rows = nodes.select(["phrase", "display", "tags"]).filter(known)
-        found = kinds(rows, self.origin.language, self.origin.tagset.name, self.nodes)
+
+        def classify(part: slice) -> pa.Array:
+            return kinds(rows[part], self.origin.language, self.origin.tagset.name, self.nodes)
+
+        found = pa.concat_arrays(list(in_threads(classify, ranges(len(rows), _PART))))
         return unfilter(found, known)
 
     @cached_property

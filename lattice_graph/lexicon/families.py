@@ -17,9 +17,9 @@ from lattice_graph.runtime.kernels import Array, offsets
 def families_of(lattice: Lattice, nodes: pa.Table, judgements: Judgements) -> pa.Array:
     """The `phrase` of each node's entry. It is null for one that is not in the lexicon."""
     lexicon = lattice.lexicon
-    rows = flat(pc.index_in(nodes["id"], flat(lexicon["id"])))
+    rows = lattice.lexicon_rows.take(flat(nodes["id"]))
     if not judgements:
-        return flat(lexicon["phrase"].take(lattice.family_heads).take(rows))
+        return flat(lexicon["phrase"].take(pa.array(lattice.family_heads).take(rows)))
     winners, own = (
         with_judgements(table.select(["phrase", "selected"]), judgements)
         for table in (lexicon, nodes)
@@ -50,7 +50,7 @@ def one_for_each(phrases: pa.Array | pa.ChunkedArray, families: pa.Array) -> Arr
 def fold_families(lattice: Lattice, rows: Array, judgements: Judgements) -> Array:
     """A list of `id`s with one for each family. Those that are not in the lexicon all stay."""
     kept = ~lattice.nodes["selected"].to_numpy()[rows]
-    places = pc.index_in(pa.array(rows[~kept], pa.int32()), flat(lattice.lexicon["id"]))
+    places = lattice.lexicon_rows.take(rows[~kept])
     winners = lattice.lexicon.select(["id", "phrase", "selected"]).take(places)
     kept[~kept] = one_for_each(winners["phrase"], families_of(lattice, winners, judgements))
     return rows[kept]

@@ -180,9 +180,19 @@ def order_rows(nodes: pa.Table, rows: Array, query: Query) -> Array:
         ranked, rows = rows[competed], rows[~competed]
         figures = nodes.select(["selected", "confidence", "count", "documents", "length"])
         ranked = ranked[best_first(figures.take(ranked))]
-    keys = pa.table({"key": nodes[query.sort or "count"].take(rows)})
-    order = "descending" if query.descending else "ascending"
-    return np.append(ranked, rows[pc.sort_indices(keys, [("key", order)]).to_numpy()])
+    keys = nodes[query.sort or "count"].take(rows)
+    return np.append(ranked, rows[_sorted(keys, query.descending)])
+
+
+def _sorted(keys: pa.ChunkedArray, descending: bool) -> Array:
+    """A stable order. Counts are packed with their places, as plain numbers sort far faster."""
+    if pa.types.is_integer(keys.type) and not keys.null_count:
+        values = keys.to_numpy().astype(np.int64)
+        if np.abs(values).max(initial=0) < 2**31:
+            packed = (-values if descending else values) << 32 | np.arange(len(values))
+            return np.sort(packed) & 2**32 - 1
+    order = "descending" if descending else "ascending"
+    return pc.sort_indices(pa.table({"key": keys}), [("key", order)]).to_numpy()
 
 
 def _matching(column: pa.ChunkedArray, rows: Array, pattern: str) -> Array:

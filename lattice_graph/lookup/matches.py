@@ -143,7 +143,8 @@ def map_matches(
     """Find distinct phrases, and apply `function` to one part of them at a time.
 
     A phrase with a word that the corpus lacks is in no part. With `effort`, at most that many
-    positions are visited, and the phrases that would take the most for each are left out.
+    positions are searched whole. The phrases that would take the most for each are sought in an
+    even sample of their rarest words' uses, which takes half as much again.
     """
     split = phrases if isinstance(phrases, SplitPhrases) else SplitPhrases.of(phrases)
     ngrams = split.in_corpus(corpus)
@@ -154,21 +155,19 @@ def map_matches(
     text, index = checked_text(corpus), corpus.index
     # Phrases that start from the same word stay together, so that its positions are read once.
     keys = rarest_anchors(ngrams.take(rows), index).keys
-    if effort is not None:
-        words, served = np.unique(keys, return_counts=True)
-        words = words[np.lexsort((index.sizes(words) / served, index.sizes(words) > effort))]
-        within = np.isin(keys, words[np.cumsum(index.sizes(words)) <= effort])
-        rows, keys = rows[within], keys[within]
     order = np.argsort(keys, kind="stable")
     rows, keys = rows[order], keys[order]
-    work = np.cumsum(index.sizes(keys) * firsts(keys) + 16) // _PART
+    words, served = np.unique(keys, return_counts=True)
+    strides = _strides(index.sizes(words), served, effort)
+    work = np.cumsum(np.repeat(index.sizes(words) // strides, served) * firsts(keys) + 16) // _PART
     bounds = [*np.flatnonzero(firsts(work)), len(rows)]
 
     def find(part: Array) -> Result:
         own = ngrams.take(part)
         queries = rarest_anchors(own, index)
         lemmas, numbers = np.unique(queries.keys, return_inverse=True)
-        runs = [index.of(lemma) for lemma in lemmas]
+        steps = strides[np.searchsorted(words, lemmas)]
+        runs = [index.of(lemma)[::step] for lemma, step in zip(lemmas, steps, strict=True)]
         places = np.concatenate(runs)
         anchors = Groups(offsets(np.array([len(run) for run in runs])), places)
         trie = pattern_trie(own, queries._replace(keys=numbers))
@@ -178,6 +177,16 @@ def map_matches(
         return function(Matches(corpus, part, own.lengths, own.gaps, *found))
 
     return in_threads(find, (rows[start:end] for start, end in pairwise(bounds)))
+
+
+def _strides(uses: Array, served: Array, effort: int | None) -> Array:
+    """For each word, from which `served` phrases are sought, one in how many `uses` to visit."""
+    strides = np.ones(len(uses), np.int64)
+    if effort is not None:
+        order = np.lexsort((uses / served, uses > effort))
+        beyond = order[np.cumsum(uses[order]) > effort]
+        strides[beyond] += uses[beyond] * 2 * len(beyond) // effort
+    return strides
 
 
 def count_phrases(corpus: Corpus, phrases: Strings) -> tuple[Array, Array]:

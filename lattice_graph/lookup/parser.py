@@ -21,7 +21,7 @@ from lattice_graph.languages.language import Language
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lookup.notation import MAX_WORDS, Notation
 from lattice_graph.phrases import GAP, is_phrase, is_word, spell_lemma
-from lattice_graph.statistics.occurrences import find_occurrences
+from lattice_graph.statistics.occurrences import count_occurrences
 
 _READINGS = 64
 _SEGMENTATIONS = 4
@@ -56,10 +56,10 @@ def resolve(lattice: Lattice, text: str) -> str:
     found = _parse_one(lattice, text)
     if candidate := candidates_meant(lattice, [text], [found])[0]:
         return candidate
-    if (corpus := lattice.corpus) is not None:
+    if (corpus := lattice.corpus) is not None and len(found.literal + found.gapped) > 1:
         for phrases in (found.literal, found.gapped):
             plain = (phrase for phrase in phrases[:_COUNTED] if phrase.split().count(GAP) < 2)
-            counts = {phrase: len(find_occurrences(corpus, phrase)) for phrase in plain}
+            counts = {phrase: count_occurrences(corpus, phrase) for phrase in plain}
             if any(counts.values()):
                 return max(counts, key=counts.__getitem__)
     return (found.gapped or found.literal)[0]

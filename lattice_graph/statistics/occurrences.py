@@ -92,6 +92,13 @@ def find_occurrences(
     return Occurrences(corpus, _spans(ref(corpus), phrase, share, enough), len(lemmas), gap, share)
 
 
+def count_occurrences(corpus: Corpus, phrase: str) -> int:
+    """How often a phrase occurs. For a single word, the index says."""
+    if " " in phrase:
+        return len(find_occurrences(corpus, phrase))
+    return 0 if BARRIER in corpus.lemmas.find([phrase]) else _anchor_count(corpus, phrase)
+
+
 @lru_cache(8)  # an explanation and its page ask about the same few phrases several times
 def _spans(weak: ReferenceType[Corpus], phrase: str, share: float, enough: int | None) -> Array:
     corpus = weak()

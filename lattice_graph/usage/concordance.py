@@ -28,7 +28,12 @@ from lattice_graph.lookup.written import several_readings, written_otherwise, wr
 from lattice_graph.output.html import SHOWN, preview, tag
 from lattice_graph.runtime.arrays import flat, is_new, look_up, ranks, signatures
 from lattice_graph.runtime.kernels import Array, kernel, offsets, stretches
-from lattice_graph.statistics.occurrences import Occurrences, affordable_share, find_occurrences
+from lattice_graph.statistics.occurrences import (
+    Occurrences,
+    affordable_share,
+    count_occurrences,
+    find_occurrences,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -169,7 +174,7 @@ def concordance(
         )
 
     def search(enough: int | None) -> _Hits:
-        hits = _search(lattice, phrase, exact, cql, enough)
+        hits = _search(ref(lattice), phrase, exact, cql, enough)
         if part is not None:
             hits = hits.take(chosen(corpus, part)[corpus.documents_at(hits.starts)])
             hits = hits._replace(total=len(hits.starts), readings={})
@@ -179,8 +184,9 @@ def concordance(
 
     end = None if limit is None else offset + limit
     in_order = sort.lower() == "position" and part is None and sample is None
-    hits = search(end if in_order else None)
-    page = hits.take(_order(corpus, hits, sort.lower())[offset:end])
+    is_plain = not (exact or cql or has_wildcard(lattice, phrase))
+    hits = search(end if in_order and is_plain else None)
+    page = hits.take(_order(corpus, hits, sort.lower(), end)[offset:end])
     documents = corpus.documents_at(page.starts)
     left = np.maximum(page.starts - context, corpus.document_starts[documents])
     right = np.minimum(page.ends + context, corpus.document_starts[documents + 1])
@@ -191,12 +197,19 @@ def concordance(
     )
 
 
-def _search(lattice: Lattice, typed: str, exact: bool, cql: bool, enough: int | None) -> _Hits:
+@lru_cache(1)  # a page asks for the total, for some lines, and then for the next
+def _search(
+    weak: ReferenceType[Lattice], typed: str, exact: bool, cql: bool, enough: int | None
+) -> _Hits:
+    lattice = weak()
+    assert lattice is not None
     corpus = lattice.require_corpus()
     if cql or has_wildcard(lattice, typed):
-        return _pattern_hits(ref(lattice), typed, exact, cql)
+        steps = parse_cql(corpus, typed) if cql else parse_wildcards(lattice, typed, exact)
+        starts, ends = find_pattern(corpus, steps)
+        return _Hits(typed, starts, ends, len(starts), {})
     phrase = searchable(lattice, typed)
-    if enough is not None and not exact and (total := _known_count(lattice, phrase)):
+    if enough is not None and (total := _known_count(lattice, phrase)):
         found = find_occurrences(corpus, phrase, enough=enough)
     else:
         total = len(found := find_occurrences(corpus, phrase))
@@ -211,23 +224,11 @@ def _search(lattice: Lattice, typed: str, exact: bool, cql: bool, enough: int | 
     return _Hits(phrase, found.starts, found.ends, total, readings)
 
 
-@lru_cache(1)  # a page asks for the total, for some lines, and then for the next
-def _pattern_hits(weak: ReferenceType[Lattice], typed: str, exact: bool, cql: bool) -> _Hits:
-    lattice = weak()
-    assert lattice is not None
-    corpus = lattice.require_corpus()
-    steps = parse_cql(corpus, typed) if cql else parse_wildcards(lattice, typed, exact)
-    starts, ends = find_pattern(corpus, steps)
-    return _Hits(typed, starts, ends, len(starts), {})
-
-
 def _known_count(lattice: Lattice, phrase: str) -> int:
     """That of a candidate or a single word, which takes no search. It is 0 for all else."""
     if phrase in lattice:
         return lattice[phrase]["count"]
-    corpus = lattice.require_corpus()
-    symbol = corpus.lemmas.find([phrase])[0]
-    return len(corpus.index.of(symbol)) if symbol and " " not in phrase else 0
+    return 0 if " " in phrase else count_occurrences(lattice.require_corpus(), phrase)
 
 
 def _frequencies(lattice: Lattice, hits: _Hits) -> pa.Table:
@@ -320,11 +321,16 @@ def _lines(
     }
 
 
-def _order(corpus: Corpus, found: _Hits, sort: str) -> Array:
-    if sort == "position":
-        return np.arange(len(found.starts))
+def _order(corpus: Corpus, found: _Hits, sort: str, end: int | None) -> Array:
+    """The numbers of the hits in order, at least as far as `end`."""
+    rows = np.arange(len(found.starts))
+    if sort == "position" or end == 0:
+        return rows
     if sort == "match":
         return pc.sort_indices(pc.utf8_lower(corpus.texts(found.starts, found.ends))).to_numpy()
     nearest, step = (found.starts - 1, -1) if sort == "left" else (found.ends, 1)
-    places = nearest + step * np.arange(_SORT_DEPTH)[::-1, None]
-    return np.lexsort(corpus.form_ranks[corpus.tokens.take(places, mode="clip")])
+    if end is not None and end < len(rows):  # the nearest word alone rules out most
+        leading = corpus.form_ranks[corpus.tokens.take(nearest, mode="clip")]
+        rows = np.flatnonzero(leading <= np.partition(leading, end)[end])
+    places = nearest[rows] + step * np.arange(_SORT_DEPTH)[::-1, None]
+    return rows[np.lexsort(corpus.form_ranks[corpus.tokens.take(places, mode="clip")])]

@@ -49,7 +49,9 @@ DETAILS = pa.schema(
 """The columns that `with_details` can add. `Profile` defines them."""
 BRIEF = ("citation", "per_million", "log_dice")
 PAGE_EFFORT = 1_000_000
-"""On a page, phrases of nothing but very common words keep their usual wording if need be."""
+"""On a page, phrases of nothing but very common words are cited from a sample if need be."""
+_CITABLE = 50
+"""The fewest uses in such a sample that are trusted over the usual wording."""
 
 
 class Variant(NamedTuple):
@@ -152,13 +154,15 @@ def with_details(
     """Distinct rows with a `phrase`, `display` and `count`, and these columns of `DETAILS` added.
 
     Without its corpus a lattice knows only `per_million` and a plain `citation`. The rest is null.
-    So it is for the phrases that `effort` leaves out (see `map_matches`).
+    `effort` is for `citation` and `examples`, which may then come from a sample (see
+    `map_matches`). If that finds few uses, the citation is plain. It may find no example.
     """
-    counts = nodes["count"].fill_null(0).to_numpy()
+    counts, seen = nodes["count"].fill_null(0).to_numpy(), np.zeros(len(nodes), np.int64)
     schema = pa.schema(DETAILS.field(name) for name in columns if name in _MEASURES)
 
     def measure(found: Matches) -> tuple[Array, pa.Table]:
         usage = _Usage(found, variants, examples)
+        seen[found.rows] = found.counts
         return found.rows, pa.table(
             [_MEASURES[name](usage) for name in schema.names], schema=schema
         )
@@ -179,7 +183,8 @@ def with_details(
             values = measured[name].take(pa.array(places, mask=places < 0))
         if name == "citation":
             plain = pc.replace_substring(nodes["display"], f" {GAP} ", f" {ANYTHING} ")
-            values = pc.coalesce(values, plain)
+            is_sure = seen >= np.minimum(counts, _CITABLE if effort else 0)
+            values = pc.coalesce(pc.if_else(is_sure, values, None), plain)
         nodes = nodes.append_column(DETAILS.field(name), values)
     return nodes
 

@@ -27,6 +27,14 @@ def test_one_phrase_and_a_whole_table_get_the_same_profile(lattice):
         assert row["examples"] == [vars(example) for example in one.examples]
 
 
+def test_with_little_effort_common_phrases_are_cited_from_a_sample_if_it_is_large_enough():
+    lattice = lattice_of(["made/VBD/make sure/JJ"] * 240, ["make/VB sure/JJ"] * 160)
+    node = lattice.nodes.slice(lattice.find("make sure"), 1)
+    for effort, citation in ((400, "make sure"), (300, "make sure"), (30, "made sure")):
+        [row] = with_details(lattice, node, ["citation", "examples"], effort=effort).to_pylist()
+        assert (row["citation"], row["examples"][0]["match"]) == (citation, "made sure")
+
+
 def test_the_measures_follow_their_definitions():
     first = ["Red/JJ tape/NN", "red/JJ tape/NN", "red/JJ tape/NN", "red/JJ tapes/NNS/tape"]
     lattice = lattice_of(first, [nouns("red a b c d e f g")] * 3)
