@@ -1,12 +1,15 @@
-"""Logistic regression over the default model's cues, with a monotone curve for each."""
+"""Logistic regression over the default model's cues, with a curve for each."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import lsq_linear
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
+from lattice_graph.models.cues import NEIGHBOURS
+from lattice_graph.models.shapes import FIRSTS, LASTS
 from lattice_graph.runtime.kernels import Array
 
 Cue = tuple[str, str]
@@ -33,49 +36,63 @@ CURVES: dict[Cue, Curve] = {
     ("cohesion", "all words"): Curve((-1, 1, 2, 3, 5, 9), 0, 1),
     ("cohesion", "last word"): Curve((-2, 0, 2, 5, 9), 0, 1),
     ("attraction", "over chance"): Curve((-1, 1, 3, 5, 8, 12), 4, 1),
-    ("attraction", "share of rarest word"): Curve((-12, -9, -6, -3), -7, 1),
-    ("attraction", "the same, with an open end"): Curve((0, 0.02, 0.1, 0.5), 0, 1),
+    ("attraction", "share of rarest word"): Curve((-12, -9, -6, -3, 0), -7, 1),
     ("exclusivity", "share of meetings"): Curve((-9, -6, -4, -2, -1, 0), -4, 1),
     ("cloze", "harder end"): Curve((-12, -9, -6, -3, 0), -6, 1),
     ("cloze", "easier end"): Curve((-7, -4, -2, -1, 0), -3, 1),
-    ("frequency", "uses"): Curve((1, 2.3, 3.3, 5, 7, 10), 3, 1),
+    ("frequency", "uses"): Curve((1, 2.3, 3, 5, 7, 10), 3, 1),
     ("frequency", "per million"): Curve((0, 2, 4, 6, 9), 0, 1),
     ("dispersion", "documents"): Curve((-5, -2, -1, -0.3, 0), 0, 1),
     ("dispersion", "passages"): Curve((-2, -0.5, 0), 0, 1),
     ("boundaries", "closing"): Curve((-5, -2, -1, 0, 1, 3), 0, 1),
     ("boundaries", "opening"): Curve((-5, -2, 0, 1, 3), 0, 1),
+    ("boundaries", "closing, for its word"): Curve((-3, -1, 0, 1, 3), 0, 1),
+    ("boundaries", "opening, for its word"): Curve((-3, -1, 0, 1, 3), 0, 1),
     ("boundaries", "alone"): Curve((0, 0.1, 0.6), 0, 1),
     ("boundaries", "cut"): Curve((0, 0.3, 1), 0, -1),
-    ("ends", "first leans"): Curve((1, 2.5, 4), 1, -1),
-    ("ends", "first leans, before a noun"): Curve((0.5, 1.5, 3), 0.5, -1),
-    ("ends", "last opens, after a verb"): Curve((-2, -0.7, 0.3), -2, -1),
-    ("ends", "last leans, after a gap"): Curve((1, 2, 3), 1, -1),
-    ("ends", "verb is inflected"): Curve((0.75, 0.9, 1), 0, -1),
-    ("ends", "first opens"): Curve((0, 1, 2), 0, -1),
-    ("ends", "last opens"): Curve((-0.5, 0.5, 2), -0.5, -1),
-    ("ends", "last leads on"): Curve((1, 3, 5), 1, -1),
+    **{
+        ("ends", f"{end} {habit}"): Curve((-5, -3, -1.5, 0, 2), -0.5)
+        for end in ("first", "last")
+        for habit in ("opens", "closes")
+    },
+    **{("ends", f"{end} is common"): Curve((5, 8, 10, 12, 15), 8) for end in ("first", "last")},
+    ("ends", "first is inflected"): Curve((0, 0.3, 0.75, 1)),
     ("ends", "first is joined"): DOWN,
     ("ends", "one word"): DOWN,
-    ("context", "opener after"): Curve((0, 0.1, 0.25, 0.6), 0.15, 1),
-    ("context", "opener before"): Curve((0, 0.15, 0.5, 0.9), 0.2),
-    ("context", "common before"): Curve((0, 0.3, 0.9), 0.4),
-    ("context", "common after"): Curve((0, 0.3, 0.9), 0.35),
-    ("independence", "held"): Curve((0.1, 0.3, 0.5, 0.7, 1), 0, -1),
+    **{
+        ("context", f"{trait} {side}"): Curve((0, 0.15, 0.5, 1), 0.4 if trait == "common" else 0.1)
+        for trait in NEIGHBOURS
+        for side in ("before", "after")
+    },
+    ("independence", "held"): Curve((0.1, 0.3, 0.5, 0.7, 0.9, 1), 0, -1),
+    ("independence", "held, with a gap"): Curve((0.05, 0.15, 0.3, 0.6), 0, -1),
+    **{("gap", f"{sort} fillers"): Curve((0, 0.15, 0.5, 1)) for sort in ("noun", "common")},
     **{("capitals", name): DOWN for name in ("first", "last", "both")},
     ("gap", "gapped"): DOWN,
-    ("gap", "verb, also unbroken"): UP,
+    ("gap", "also unbroken"): UP,
 }
 """Any other cue has a straight line from 0 to 1."""
 
-SHRINK, TIE = 0.7, 1.5
-"""How hard each rise is pulled to its prior, and its rare and frequent values to each other."""
-_UNBLENDED = ("base", "uses", "per million")
+STRATA = (
+    ("rare", "frequent"),
+    tuple(f"first {name}" for name in FIRSTS),
+    tuple(f"last {name}" for name in LASTS),
+)
+"""A phrase's curve is the sum of one from each of these three sets."""
+SHRINK, TIES = 1.5, (12, 18, 18)
+"""How hard each rise is pulled to its prior, and its values in each set of strata to each other."""
+_FIRMNESS = {"shape": 0.3, "ends": 2.0}
+"""Both can tell that *and* ends no phrase. What holds for a whole class should go to the shape."""
+_SETS = np.repeat(range(len(STRATA)), [len(names) for names in STRATA])
+_MEANS = (_SETS[:, None] == _SETS) / np.bincount(_SETS)[_SETS]
+"""Turns values by stratum into the mean of each one's set."""
 
 
 class Examples(NamedTuple):
     """Labelled phrases. `biases` has columns that allow for how each set was drawn and judged."""
 
     cues: Mapping[Cue, Array]
+    sorts: Array
     blend: Array
     biases: Array
     labels: Array
@@ -86,56 +103,82 @@ def curve_of(cue: Cue) -> Curve:
     return CURVES.get(cue, Curve())
 
 
-def design(examples: Examples) -> Array:
-    """A column for each stretch of each curve, rare and then frequent, and the biases."""
-    rises = np.hstack([curve_of(cue).rises(values) for cue, values in examples.cues.items()])
+def design(examples: Examples) -> tuple[Array, Array]:
+    """A column for each stretch of each curve and for each bias, and one for each stratum."""
+    rises = [curve_of(cue).rises(values) for cue, values in examples.cues.items()]
+    first, last = np.divmod(examples.sorts, len(LASTS))
     blend = examples.blend[:, None]
-    return np.hstack([rises * (1 - blend), rises * blend, examples.biases], dtype=np.float32)
+    strata = [1 - blend, blend, np.eye(len(FIRSTS))[first], np.eye(len(LASTS))[last]]
+    columns = np.hstack([*rises, examples.biases], dtype=np.float32)
+    return columns, np.hstack(strata, dtype=np.float32)
 
 
 def fit_rises(examples: Examples, prior: Mapping[Cue, Array]) -> dict[Cue, Array]:
-    """For each cue, the log odds that each stretch adds, in a row for rare and one for frequent."""
-    columns, cues = design(examples), list(examples.cues)
+    """For each cue, the log odds that each stretch adds, with a column for each stratum."""
+    cues, free = list(examples.cues), examples.biases.shape[1]
     owners = [cue for cue in cues for _ in curve_of(cue).at[1:]]
-    size, free = len(owners), examples.biases.shape[1]
-    blank = {cue: np.zeros((2, owners.count(cue))) for cue in cues}
-    start = np.append(np.hstack([prior.get(cue, blank[cue]) for cue in cues]), np.zeros(free))
-    shrink = [1e-3 if cue[1] == "base" else SHRINK * (4 if cue in prior else 1) for cue in owners]
-    penalty = np.diag(shrink * 2 + [0.1] * free)
-    ties = np.diag([1e4 if cue[1] in _UNBLENDED else TIE for cue in owners])
-    penalty[: 2 * size, : 2 * size] += np.block([[ties, -ties], [-ties, ties]])
-    directions = np.array([curve_of(cue).direction for cue in owners] * 2 + [0] * free)
-    bounds = np.where(directions > 0, 0, -np.inf), np.where(directions < 0, 0, np.inf)
-    rises = logistic(columns, examples.labels, examples.weights, penalty, start, bounds)
-    ends = np.cumsum([owners.count(cue) for cue in cues])[:-1]
-    return dict(zip(cues, np.split(rises[: 2 * size].reshape(2, -1), ends, 1), strict=True))
+    blank = np.zeros((len(owners) + free, len(_SETS)))
+    start = np.vstack([*(prior.get(cue, blank[: owners.count(cue)]) for cue in cues), blank[:free]])
+    # The base and the biases are free, but alike for all phrases.
+    constant = np.array([cue[1] == "base" for cue in owners] + [True] * free)[:, None, None]
+    firm = [(3 if cue in prior else 1) * _FIRMNESS.get(cue[0], 1) for cue in owners]
+    firmness = np.array(firm + [1] * free)[:, None, None]
+    mean = np.diag(_MEANS)
+    shrink, ties = (
+        SHRINK * np.outer(mean, mean),
+        np.take(TIES, _SETS) * (np.eye(len(mean)) - _MEANS),
+    )
+    penalty = np.where(constant, shrink / 100 + ties * 30, (shrink + ties) * firmness)
+    directions = np.array([curve_of(cue).direction for cue in owners] + [0] * free)
+    rises = logistic(
+        *design(examples), examples.labels, examples.weights, penalty, start, directions
+    )
+    ends = np.cumsum([owners.count(cue) for cue in cues])
+    return dict(zip(cues, np.split(rises, ends), strict=False))
 
 
 def logistic(
-    columns: Array, labels: Array, weights: Array, penalty: Array, prior: Array, bounds: Any
+    columns: Array,
+    strata: Array,
+    labels: Array,
+    weights: Array,
+    penalty: Array,
+    prior: Array,
+    signs: Array,
 ) -> Array:
-    """Newton's method, with each step solved within the bounds."""
-    found = np.zeros(len(prior))
-    for _ in range(20):
-        chances = expit(columns @ found.astype(columns.dtype))
-        scaled = columns * np.sqrt(weights * chances * (1 - chances), dtype=columns.dtype)[:, None]
-        slope = (weights * (labels - chances)).astype(columns.dtype) @ columns
-        root = np.linalg.cholesky(scaled.T @ scaled + penalty)
-        target = root.T @ found + np.linalg.solve(root, slope - penalty @ (found - prior))
-        before, found = found, lsq_linear(root.T, target, bounds, "bvls").x
-        if np.abs(found - before).max() < 0.01:
-            break
-    return found
+    """A weight for each column in each stratum, with that column's sign unless that is 0.
+
+    `penalty` has a quadratic form for each column, over its weights' distances from `prior`.
+    """
+    curvature = (columns.T**2 * weights) @ strata**2 / 30 + np.diagonal(penalty, 0, 1, 2)
+    scale = curvature**-0.5
+
+    def loss(scaled: Array) -> tuple[float, Array]:
+        found = scaled.reshape(scale.shape) * scale
+        odds = np.einsum("ij,ij->i", columns @ found.astype(columns.dtype), strata, dtype=float)
+        errors = (weights * (expit(odds) - labels)).astype(columns.dtype)
+        pull = np.einsum("ijk,ik->ij", penalty, found - prior)
+        misfit = weights @ (np.logaddexp(0, odds) - labels * odds)
+        slope = columns.T @ (strata * errors[:, None]) + pull
+        return misfit + np.vdot(pull, found - prior) / 2, (slope * scale).ravel()
+
+    signs = np.repeat(signs, strata.shape[1])
+    bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+    found = minimize(loss, (prior / scale).ravel(), jac=True, bounds=bounds, tol=2e-6)
+    return found.x.reshape(scale.shape) * scale
 
 
 def as_weights(rises: Mapping[Cue, Array], scale: float) -> dict[str, dict[str, Any]]:
     """By term and cue, as weights.json holds them, at `scale` bits for each unit of log odds."""
     weights: dict[str, dict[str, Any]] = {}
-    for (term, name), both in rises.items():
+    for (term, name), by_stratum in rises.items():
         curve = curve_of((term, name))
-        heights = np.round(scale * both @ curve.rises(np.array(curve.at)).T, 2) + 0.0
-        rare, frequent = heights.tolist()
+        heights = scale * curve.rises(np.array(curve.at)) @ by_stratum
+        usual = heights @ np.diag(_MEANS)
+        heights += np.outer(usual, _SETS == 0) - heights @ _MEANS
+        rows = zip(chain(*STRATA), (np.round(heights.T, 2) + 0.0).tolist(), strict=True)
+        kept = {one: row for one, row in rows if one in STRATA[0] or max(map(abs, row)) >= 0.05}
         own = weights.setdefault(term, {})
         if np.abs(heights).max() >= 0.1:
-            own[name] = {"at": list(curve.at), "rare": rare, "frequent": frequent}
+            own[name] = {"at": list(curve.at), **kept}
     return weights

@@ -24,7 +24,15 @@ from lattice_graph.lattice.ranking import confidence_evidence
 from lattice_graph.models import weights
 from lattice_graph.models.cues import CUES
 from lattice_graph.models.model import Statistics
-from lattice_graph.models.weights import WEIGHTS, doublings_over, frequency_blend, profile_of
+from lattice_graph.models.weights import (
+    START,
+    WEIGHTS,
+    curves_of,
+    doublings_over,
+    frequency_blend,
+    profile_of,
+    ubiquity,
+)
 from lattice_graph.runtime.kernels import Array
 from lattice_graph.statistics.candidates import find_candidates
 from lattice_graph.statistics.predictability import count_slots, predictability
@@ -34,17 +42,19 @@ LABELS = Path(__file__).parent / "labels"
 
 SCALE = 2
 """Bits for each unit of log odds."""
-OFFSET, ALLOWANCE = 5.95, 0.35
-"""Bits for every phrase, and for each doubling of a frequent one's count. They set the lexicon's
-size: leaving out a frequent phrase is the greater loss. Confidence takes both back."""
-INDUCED_OFFSET = -2.0
-"""Induced classes tell less, so at the usual offset most winners would be fragments."""
-UBIQUITY = -1.75
-"""Bits for each doubling beyond that: *this is*, once let in, would mark a great deal of text."""
+OFFSET, ALLOWANCE = 5.45, 2.4
+"""Bits for every phrase, and more for a frequent one. They set the lexicon's size: leaving out a
+frequent phrase is the greater loss. Confidence takes both back."""
+STRICTER = {"induced": 2.0, "postpositional": 1.0}
+"""Bits less. Induced classes tell less, so at the usual offset most winners would be fragments, and
+the Japanese labels are more lenient than the rest."""
+UBIQUITY = -1.55
+"""Bits for each doubling of `ubiquity`: *this is*, once let in, would mark a great deal of text."""
 ONE_WORD = -12.0
 """*Don't* is no phrase, however well tied its parts are."""
-WORTH = {"K": 1, "T": 0.7, "N": 0.15}
-"""What a judge's letter counts for in a score. Terms and names belong, but further down."""
+WORTH = {"K": 1, "T": 0.75, "N": 0.15, "F": 0.08}
+"""What a judge's letter counts for in a score. Terms and names belong, but further down, and
+a free combination is a lesser fault than a fragment."""
 RATED: dict[str, dict[str, float]] = {
     "en": {"development": 1, "development-broad": 1, "development-rare": 1.5},
     "ja": {"development-japanese": 1},
@@ -84,9 +94,7 @@ def accepted(letters: str) -> float:
     return sum(letter in "KT" for letter in letters) / len(letters)
 
 
-def labelled(
-    name: str, lattice: lg.Lattice, published: list[Path], listed: list[Path]
-) -> Iterator[Labelled]:
+def labelled(name: str, lattice: lg.Lattice, published: list[Path]) -> Iterator[Labelled]:
     language, everywhere = lattice.origin.language.code, judged()
     own = everywhere.get(name, {})
     others = {p: one for some in everywhere.values() for p, one in some.items() if p not in own}
@@ -103,11 +111,10 @@ def labelled(
         return
     if published:
         theirs = read_items(lattice, *published)
-        yield Labelled("published", theirs.rows, theirs.formulaic, np.full(len(theirs), 4))
-    for path in (LABELS / "everyday-development.txt", *listed):
-        known = read_items(lattice, path)
-        rows = known.rows[known.formulaic]
-        yield Labelled("listed", rows, np.ones(len(rows)), np.full(len(rows), 0.6))
+        yield Labelled("published", theirs.rows, theirs.formulaic, np.full(len(theirs), 10))
+    everyday = read_items(lattice, LABELS / "everyday-development.txt")
+    rows = everyday.rows[everyday.formulaic]
+    yield Labelled("everyday", rows, np.ones(len(rows)), np.full(len(rows), 0.6))
 
 
 def statistics_of(lattice: lg.Lattice) -> Statistics:
@@ -124,16 +131,18 @@ def examples_of(found: Statistics, sets: list[Labelled]) -> Examples:
     held = rows != NO_ID
     sources, rows, counts = sources[held], rows[held], found.candidates.counts[rows[held]]
     cues = {
-        (term, name): values[rows].astype(np.float64)
+        (term, name): values[rows].astype(np.float32)
         for term, measure in CUES.items()
         for name, values in measure(found)(slice(0, len(found.candidates))).items()
         if name != "ubiquity"
     }
     # The commonest phrases are few, but a mistake among them is the first that a reader sees.
-    importance = importance[held] * (1 + doublings_over(counts) / 5)
+    common = doublings_over(counts) / 5 + ubiquity(counts, len(found.corpus))
+    importance = importance[held] * (1 + common)
     slopes = (1.0, np.log2(counts / 32) / 3)
     biases = np.stack([(sources == one) * slope for one in BIASED for slope in slopes], 1)
-    return Examples(cues, frequency_blend(counts), biases, labels[held], importance)
+    sorts, blend = found.sorts[rows], found.blend[rows]
+    return Examples(cues, sorts, blend, biases, labels[held], importance)
 
 
 def pooled(parts: list[Examples]) -> Examples:
@@ -141,7 +150,7 @@ def pooled(parts: list[Examples]) -> Examples:
         cue: np.concatenate([part.cues.get(cue, np.zeros(len(part.labels))) for part in parts])
         for cue in dict.fromkeys(cue for part in parts for cue in part.cues)
     }
-    return Examples(cues, *(np.concatenate([part[n] for part in parts]) for n in range(1, 5)))
+    return Examples(cues, *(np.concatenate([part[n] for part in parts]) for n in range(1, 6)))
 
 
 def fit_terms(by_profile: dict[str, list[Examples]]) -> None:
@@ -152,14 +161,15 @@ def fit_terms(by_profile: dict[str, list[Examples]]) -> None:
         prior = {cue: rises for cue, rises in chief.items() if cue[0] not in ordered}
         rises = chief if profile == "prepositional" else fit_rises(pooled(parts), prior)
         WEIGHTS[profile] = fitted = as_weights(rises, SCALE)
-        base, uses = fitted["cohesion"]["base"], fitted["frequency"]["uses"]
-        offset = OFFSET + INDUCED_OFFSET * (profile == "induced")
-        allowed = ALLOWANCE * doublings_over(np.exp2(uses["at"]))
+        base, uses = fitted["shape"]["base"], fitted["frequency"]["uses"]
+        offset = OFFSET - START - STRICTER.get(profile, 0)
+        allowed = ALLOWANCE * frequency_blend(np.exp2(uses["at"]))
         for regime in ("rare", "frequent"):
             base[regime][1] = round(base[regime][1] + offset, 2)
             uses[regime] = np.round(uses[regime] + allowed, 2).tolist()
         fitted["ends"]["one word"] = line(1, ONE_WORD)
         fitted["frequency"]["ubiquity"] = line(3, UBIQUITY)
+    curves_of.cache_clear()
 
 
 def line(end: float, slope: float) -> dict[str, list[float]]:
@@ -190,10 +200,9 @@ def fit_confidence(parts: list[tuple[dict[str, Array], Array]]) -> dict[str, flo
     names = list(parts[0][0])
     columns = np.vstack([np.stack(list(evidence.values()), 1) for evidence, _ in parts])
     labels, size = np.concatenate([labels for _, labels in parts]), len(names)
-    least = [0 if name in ("bits", "won") else -np.inf for name in names]
-    found = logistic(
-        columns, labels, np.ones(len(labels)), np.eye(size) / 10, np.zeros(size), (least, np.inf)
-    )
+    signs, ones = np.isin(names, ["bits", "won"]), np.ones(len(labels))
+    penalty, prior = np.full((size, 1, 1), 0.1), np.zeros((size, 1))
+    found = logistic(columns, ones[:, None], labels, ones, penalty, prior, signs).ravel()
     return dict(zip(names, np.round(found, 3).tolist(), strict=True))
 
 
@@ -213,7 +222,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lattices", type=named, nargs="+", metavar="NAME=FOLDER")
     parser.add_argument("--published", type=Path, nargs="*", default=[], help="rated by people")
-    parser.add_argument("--listed", type=Path, nargs="*", default=[], help="lists of good phrases")
     parser.add_argument(
         "--calibrate", type=named, nargs="*", default=[], help="lattices of other models"
     )
@@ -222,7 +230,7 @@ def main() -> None:
     counted, by_profile = [], defaultdict(list)
     for name, lattice in arguments.lattices:
         found = statistics_of(lattice)
-        sets = list(labelled(name, lattice, arguments.published, arguments.listed))
+        sets = list(labelled(name, lattice, arguments.published))
         profile = profile_of(found.habits.head_final, lattice.origin.tagset)
         examples = examples_of(found, sets)
         if profile == "induced":

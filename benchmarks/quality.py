@@ -1,7 +1,7 @@
 """The figures in docs/results.md: first pages, listed phrases, and the results table."""
 
 import argparse
-import zlib
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +56,7 @@ def samples(lattice: lg.Lattice) -> dict[str, list[str]]:
     """What the judges were shown. A draw goes by each phrase's hash, so it changes little."""
 
     def draw(phrases: list[str], size: int) -> list[str]:
-        return sorted(phrases, key=lambda phrase: zlib.crc32(phrase.encode()))[:size]
+        return sorted(phrases, key=lambda phrase: sha256(phrase.encode()).digest())[:size]
 
     entries, winners = lg.entries(lattice, families=True)["phrase"].to_pylist(), lattice.lexicon
     sure = winners.filter(winners["confidence"].to_numpy() >= SURE)

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from lattice_graph.models.model import Model
 from lattice_graph.models.status import Status, is_competing, status_codes
-from lattice_graph.models.weights import WEIGHTS, doublings_over, ubiquity
+from lattice_graph.models.weights import WEIGHTS, doublings_over, frequency_blend, ubiquity
 from lattice_graph.runtime.kernels import Array
 
 _RANGE, _LONG = 0.3, 0.6
@@ -43,6 +43,7 @@ def confidence_evidence(scores: Array, counts: Array, won: Array, tokens: int) -
         "base": np.ones(len(scores)),
         "bits": np.log2(scores),
         "won": won,
+        "frequency": frequency_blend(counts),
         "doublings": doublings_over(counts),
         "ubiquity": ubiquity(counts, tokens),
     }

@@ -5,17 +5,16 @@ that gives the cues of a run of them.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from lattice_graph.corpus.corpus import BARRIER, Corpus
 from lattice_graph.models.model import Statistics
-from lattice_graph.models.shapes import Outlines, shapes_for
+from lattice_graph.models.shapes import NO_FILLER, Outlines
 from lattice_graph.models.weights import Cues, ubiquity
 from lattice_graph.runtime.kernels import Array, kernel
 from lattice_graph.statistics.candidates import Trie, child
-from lattice_graph.statistics.habits import Habits, among
+from lattice_graph.statistics.habits import CLASS_BIT, Habits, among
 from lattice_graph.statistics.ngrams import Ngrams
 from lattice_graph.statistics.predictability import SlotCounts
 from lattice_graph.statistics.spans import WIDTH, WIDTH_BITS
@@ -26,8 +25,6 @@ PRIOR = 0.5
 """Added to an observed and an expected count alike, so that a few occurrences prove little."""
 _PRIOR_USES = 4
 """The same for a share of the uses."""
-_OPEN_END = -1.5
-"""A word that `closes` less than this needs something after it, as *of* does."""
 
 Measure = Callable[[slice], Cues]
 
@@ -38,7 +35,6 @@ def _cohesion(found: Statistics) -> Measure:
         expect_by_grammar(starts, found.slots, expected := np.empty(len(count)))
         openings, fills, slots = (column[starts[1:] - 1] for column in found.slots)
         return {
-            "base": np.ones(len(count), np.bool_),
             "weakest word": np.log2(found.min_lpr[rows]),
             "all words": np.log2(count + PRIOR) - expected,
             "last word": np.log2(count / openings * slots / fills),
@@ -60,32 +56,32 @@ def expect_by_grammar(starts: Array, slots: SlotCounts, expected: Array) -> None
 
 def _attraction(found: Statistics) -> Measure:
     """This needs no tags, so it still speaks where a tag has few words, as a particle's does."""
-    frequencies = np.diff(found.corpus.index.starts)
-    words = frequencies[1:].sum()
+    counts, words, openings = (
+        found.candidates.counts,
+        found.candidates.words,
+        found.slots.word_slots,
+    )
+    return lambda rows: attraction_cues(found.corpus, counts[rows], words.part(rows), openings)
 
-    def measure(rows: slice) -> Cues:
-        count, own = found.candidates.counts[rows], found.candidates.words.part(rows)
-        by_chance, rarest = np.empty((2, len(count)))
-        _expect_by_chance(own, found.slots.word_slots, frequencies, by_chance, rarest)
-        share, open_end = count / rarest, found.habits.closes[own.lasts] < _OPEN_END
-        return {
-            "over chance": np.log2(count / (by_chance / words)),
-            "share of rarest word": np.log2(share),
-            "the same, with an open end": share * open_end,
-        }
 
-    return measure
+def attraction_cues(corpus: Corpus, counts: Array, words: Ngrams, openings: Array) -> Cues:
+    starts, (by_chance, rarest) = corpus.index.starts, np.empty((2, len(counts)))
+    _expect_by_chance(words, openings, starts, by_chance, rarest)
+    return {
+        "over chance": np.log2(counts / (by_chance / (starts[-1] - starts[1]))),
+        "share of rarest word": np.log2(counts / rarest),
+    }
 
 
 @kernel
 def _expect_by_chance(
-    words: Ngrams, openings: Array, frequencies: Array, by_chance: Array, rarest: Array
+    words: Ngrams, openings: Array, starts: Array, by_chance: Array, rarest: Array
 ) -> None:
     """The highest count, times the corpus's size, were one slot filled by frequency alone."""
     for phrase in range(len(words.gaps)):
         highest, least = 0.0, np.inf
         for word in range(words.starts[phrase], words.starts[phrase + 1]):
-            frequency = frequencies[words.symbols[word]]
+            frequency = starts[words.symbols[word] + 1] - starts[words.symbols[word]]
             highest, least = max(highest, float(openings[word]) * frequency), min(least, frequency)
         by_chance[phrase], rarest[phrase] = highest, least
 
@@ -158,140 +154,138 @@ def _boundaries(found: Statistics) -> Measure:
 
 
 def boundary_cues(around: Array, words: Ngrams, habits: Habits) -> Cues:
+    """Barriers beside a phrase, against those beside any word and beside its own outer word."""
     seen = around["seen"].astype(np.float64)
-    opening, closing = (
-        np.log2(
-            (neighbours(around, side, "barrier") + PRIOR) / (seen * habits.closing_rate + PRIOR)
-        )
-        for side in ("before", "after")
-    )
+    before, after = (neighbours(around, side, "barrier") + PRIOR for side in ("before", "after"))
+    usual = seen * habits.closing_rate
     return {
-        "closing": closing,
-        # A noun or verb may well have its article or subject before it.
-        "opening": opening * habits.common[words.firsts],
+        "closing": np.log2(after / (usual + PRIOR)),
+        "opening": np.log2(before / (usual + PRIOR)),
+        "closing, for its word": np.log2(after / (usual * 2 ** habits.closes[words.lasts] + PRIOR)),
+        "opening, for its word": np.log2(
+            before / (usual * 2 ** habits.opens[words.firsts] + PRIOR)
+        ),
         "alone": around["alone"] / seen,
         "cut": neighbours(around, "after", "clitic") / seen,
     }
 
 
 def _ends(found: Statistics) -> Measure:
-    candidates, tokens, outlines = found.candidates, found.corpus.tokens, found.outlines
+    candidates, corpus = found.candidates, found.corpus
 
     def measure(rows: slice) -> Cues:
         spans, around = candidates.wordings[rows], candidates.surroundings[rows]
-        words = candidates.words.part(rows)
-        return end_cues(tokens, spans, around, words, outlines.part(rows), found.habits)
+        return end_cues(corpus, spans, around, candidates.words.part(rows), found.habits)
 
     return measure
 
 
-def end_cues(
-    tokens: Array, spans: Array, around: Array, words: Ngrams, outlines: Outlines, habits: Habits
-) -> Cues:
+def end_cues(corpus: Corpus, spans: Array, around: Array, words: Ngrams, habits: Habits) -> Cues:
     """`spans` has an occurrence of each phrase in its usual wording."""
-    starts, opens = spans >> WIDTH_BITS, habits.opens[words.firsts]
-    last_opens, pair = habits.opens[words.lasts], outlines.lengths == 2
-    governs = pair & outlines.starts_with("VERB") & among(outlines.last, "ADP")
+    starts, firsts, lasts = spans >> WIDTH_BITS, words.firsts, words.lasts
+    tokens = corpus.tokens
+
+    def per_million(lemmas: Array) -> Array:
+        """The uses seen are left out, as in a short text they would make any word common."""
+        elsewhere = np.maximum(corpus.index.sizes(lemmas) - around["seen"], PRIOR)
+        return np.log2(elsewhere * (1e6 / len(corpus)))
+
     return {
-        "first leans": -opens,
-        "first leans, before a noun": -opens
-        * (pair & among(outlines.last, "NOUN"))
-        * outlines.starts_with("ADP"),
-        "first opens": opens,
-        "last opens": last_opens,
-        "last opens, after a verb": np.where(governs, last_opens, -np.inf),
-        "last leans, after a gap": -last_opens
-        * (words.gaps > 0)
-        * (habits.closes[words.lasts] < _OPEN_END),
-        "verb is inflected": governs * around["inflected"] / around["seen"],
-        "last leads on": -habits.closes[words.lasts],
+        "first is common": per_million(firsts),
+        "last is common": per_million(lasts),
+        "first opens": habits.opens[firsts],
+        "first closes": habits.closes[firsts],
+        "last opens": habits.opens[lasts],
+        "last closes": habits.closes[lasts],
+        "first is inflected": around["inflected"] / around["seen"],
+        "last is inflected": habits.inflected[tokens[starts + (spans & WIDTH)]],
         "first is joined": habits.clitic[tokens[starts]],
         "one word": habits.clitic[tokens[starts + 1]] & (spans & WIDTH == 1),
     }
 
 
-class Setting(NamedTuple):
-    """A token with one of the `TRAITS` beside a phrase, whose word there has one of `classes`."""
-
-    neighbour: str
-    side: str
-    trait: str
-    classes: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.trait} {self.side} {self.classes}".strip()
-
-
-_MARKER = "an auxiliary or a marker like “to”"
-SETTINGS = (
-    Setting("a word that often opens a clause", "after", "opener"),
-    Setting("a very common word", "before", "common"),
-    Setting("a very common word", "after", "common"),
-    Setting("a word that often opens a clause", "before", "opener"),
-    Setting("a noun", "before", "noun"),
-    Setting(_MARKER, "before", "marker", "VERB"),
-    Setting(_MARKER, "before", "marker", "ADP"),
-    Setting(_MARKER, "before", "marker", "DET ADJ"),
-    Setting("an adposition", "before", "adposition", "PRON DET"),
-    Setting("a verb", "after", "verb", "PART"),
-    Setting("a verb", "after", "verb", "ADV AUX PRON"),
-    Setting("a verb", "after", "verb", "NOUN"),
-    Setting("an adposition", "after", "adposition", "NOUN"),
-    Setting("a noun", "after", "noun", "DET ADJ"),
-    Setting("a noun", "after", "noun", "NOUN PROPN"),
-)
+NEIGHBOURS = {
+    "opener": "a word that often opens a clause",
+    "common": "a very common word",
+    "marker": "an auxiliary or a grammatical marker",
+    "adposition": "a preposition or particle",
+    "noun": "a noun",
+    "verb": "a verb",
+}
+"""Those `TRAITS` that make a phrase's context."""
 
 
 def _context(found: Statistics) -> Measure:
-    around, outlines = found.candidates.surroundings, found.outlines
-    return lambda rows: context_cues(around[rows], outlines.part(rows))
+    return lambda rows: context_cues(found.candidates.surroundings[rows])
 
 
-def context_cues(around: Array, outlines: Outlines) -> Cues:
-    each, cues = 1 / (around["seen"] + float(_PRIOR_USES)), {}
-    for setting in SETTINGS:
-        uses = neighbours(around, setting.side, setting.trait)
-        if setting.classes:
-            edge = outlines.first if setting.side == "before" else outlines.last
-            uses *= among(edge, setting.classes)
-        cues[setting.name] = uses * each
-    return cues
+def context_cues(around: Array) -> Cues:
+    each = 1 / (around["seen"] + float(_PRIOR_USES))
+    return {
+        f"{trait} {side}": neighbours(around, side, trait) * each
+        for trait in NEIGHBOURS
+        for side in ("before", "after")
+    }
 
 
 def _independence(found: Statistics) -> Measure:
     counts = found.candidates.counts
     longer = holders(found.direct, found.candidates.words, counts, found.outlines)
-    return lambda rows: {"held": counts[longer[rows]] * (longer[rows] >= 0) / counts[rows]}
+
+    def measure(rows: slice) -> Cues:
+        held = counts[longer[rows]] * (longer[rows] >= 0) / counts[rows]
+        return {"held": held, "held, with a gap": held * (found.candidates.words.gaps[rows] > 0)}
+
+    return measure
 
 
 def holders(direct: Below, words: Ngrams, counts: Array, outlines: Outlines) -> Array:
     """For each phrase, the most frequent one that adds a word which does not dangle, or -1."""
-    found = np.full(len(counts), -1, np.int32)
-    _hold(direct, counts, words.firsts, words.lasts, outlines.dangling, found)
+    found, unfit = np.full(len(counts), -1, np.int32), outlines.inside & NO_FILLER
+    _hold(direct, counts, words.firsts, words.lasts, outlines.dangling, unfit, found)
     return found
 
 
 @kernel
 def _hold(
-    direct: Below, counts: Array, firsts: Array, lasts: Array, dangling: Array, holders: Array
+    direct: Below,
+    counts: Array,
+    firsts: Array,
+    lasts: Array,
+    dangling: Array,
+    unfit: Array,
+    holders: Array,
 ) -> None:
     for longer in range(len(counts)):
         for shorter in direct.targets[direct.starts[longer] : direct.starts[longer + 1]]:
             same_end = lasts[longer] == lasts[shorter]
             added = 0 if firsts[longer] != firsts[shorter] else 1 if same_end else 2
-            holder = holders[shorter]
-            if not dangling[added, longer] and (holder < 0 or counts[longer] > counts[holder]):
+            if dangling[added, longer] or (added == 1 and unfit[longer] & ~unfit[shorter]):
+                continue
+            if holders[shorter] < 0 or counts[longer] > counts[holders[shorter]]:
                 holders[shorter] = longer
 
 
 def _shape(found: Statistics) -> Measure:
-    outlines, habits = found.outlines, found.habits
-    return lambda rows: shape_cues(outlines.part(rows), habits.head_final, habits.bare_nouns)
+    return lambda rows: shape_cues(found.outlines.part(rows), found.habits.bare_nouns)
 
 
-def shape_cues(outlines: Outlines, head_final: bool | None, bare_nouns: bool) -> Cues:
-    return {shape.words: shape.fits(outlines) for shape in shapes_for(head_final, bare_nouns)}
+def shape_cues(outlines: Outlines, bare_nouns: bool) -> Cues:
+    """With the weights' corrections by outer words, these make a table of all outlines."""
+    pair = outlines.lengths == 2
+    if bare_nouns:  # then *at stake* is no more of a sign than *at the door*
+        pair &= ~(outlines.starts_with("ADP") & among(outlines.last, "NOUN"))
+    places = {
+        "first": outlines.first,
+        "last": outlines.last,
+        "second of two": outlines.last * pair,
+        "inside": outlines.inside,
+    }
+    return {
+        f"{name} {place}": masks & bit != 0
+        for place, masks in places.items()
+        for name, bit in CLASS_BIT.items()
+    } | {"four words or more": outlines.lengths > 3, "base": outlines.lengths > 0}
 
 
 def _capitals(found: Statistics) -> Measure:
@@ -318,12 +312,13 @@ def _gap(found: Statistics) -> Measure:
         verb = among(outlines.first[rows], "VERB AUX")
         # *Under wraps* hardly occurs without its verb, so that verb's gap is no cause for doubt.
         gapped = (words.gaps > 0) & ~(verb & completes[rows])
+        each = gapped / around["seen"]
         return {
             "gapped": gapped,
-            "verb": gapped & verb,
-            "verb, also unbroken": gapped & verb & whole,
-            "one-word fillers": gapped * around["narrow"] / around["seen"],
-            "open end": gapped & (found.habits.closes[words.lasts] < _OPEN_END),
+            "also unbroken": gapped & whole,
+            "one-word fillers": around["narrow"] * each,
+            "noun fillers": neighbours(around, "filler", "noun") * each,
+            "common fillers": neighbours(around, "filler", "common") * each,
         }
 
     return measure

@@ -66,6 +66,10 @@ class Statistics:
         return found if given is None else found._replace(head_final=bool(given))
 
     @cached_property
+    def sorts(self) -> Array:
+        return self.outlines.sorts
+
+    @cached_property
     def blend(self) -> Array:
         return self.in_parts(lambda rows: frequency_blend(self.candidates.counts[rows]))
 

@@ -1,6 +1,5 @@
 """The default model's terms: each one's cues as weighed, and the reason that it gives."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,12 +12,12 @@ import pyarrow.compute as pc
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.models import cues
 from lattice_graph.models.model import Facts, Reason, Statistics, Term
-from lattice_graph.models.shapes import Outlines, Shape, shapes_for
-from lattice_graph.models.weights import Cues, frequency_blend, profile_of, weigh
+from lattice_graph.models.shapes import Outlines
+from lattice_graph.models.weights import START, Cues, frequency_blend, profile_of, weigh
 from lattice_graph.phrases import GAP, split_phrase
 from lattice_graph.runtime.kernels import Array
-from lattice_graph.statistics.habits import among, habits_of
-from lattice_graph.statistics.ngrams import Ngrams, unspell
+from lattice_graph.statistics.habits import CLASS_BIT, among, habits_of
+from lattice_graph.statistics.ngrams import Ngrams, lemmas_in, unspell
 from lattice_graph.statistics.occurrences import Occurrences
 from lattice_graph.statistics.predictability import SlotCounts
 from lattice_graph.statistics.shared_uses import uses_held
@@ -33,23 +32,43 @@ from lattice_graph.wording import as_worded, counted, likelihood, with_slot
 
 _SLIGHT = 0.3
 """Fewer bits than this are not worth a mention."""
-_UNTELLING = ("holds a noun", "holds an adverb", "has three words or more")
-"""Shapes that only offset others, and would be no reason by themselves."""
+_OFTEN = 0.2
+"""Nor is a neighbour of a smaller share of the uses."""
+_CLASSES = {
+    "X": "a word of no known class",
+    "ADJ": "an adjective",
+    "ADP": "a preposition or particle",
+    "ADV": "an adverb",
+    "AUX": "an auxiliary",
+    "CCONJ": "a conjunction",
+    "DET": "a determiner",
+    "INTJ": "an interjection",
+    "NOUN": "a noun",
+    "NUM": "a number",
+    "PART": "a grammatical marker",
+    "PRON": "a pronoun",
+    "PROPN": "a name",
+    "SCONJ": "a subordinator",
+    "VERB": "a verb",
+}
 
 
 def _bits(term: str, found: Statistics) -> Array:
     measure = cues.CUES[term](found)
     profile = profile_of(found.habits.head_final, found.corpus.tagset)
-    bits = found.in_parts(lambda rows: weigh(profile, term, measure(rows), found.blend[rows]))
+    bits = found.in_parts(
+        lambda rows: weigh(profile, term, measure(rows), found.sorts[rows], found.blend[rows])
+    )
     # A score starts from minLPR in full, so its fitted worth is a correction to that.
-    return bits - np.log2(found.min_lpr) if term == "cohesion" else bits
+    return START + bits - np.log2(found.min_lpr) if term == "cohesion" else bits
 
 
 def _each_cue(facts: Facts, term: str, measured: Cues) -> dict[str, float]:
     """The bits of each of one phrase's cues, from those that do most to give the term its sign."""
     profile = profile_of(facts.settings.head_final, facts.tagset)
     blend = frequency_blend(np.array([facts.node["count"]]))
-    bits = {n: weigh(profile, term, {n: value}, blend).item() for n, value in measured.items()}
+    sort = _outlines([facts.node], facts.tagset).sorts
+    bits = {n: weigh(profile, term, {n: cue}, sort, blend).item() for n, cue in measured.items()}
     return dict(sorted(bits.items(), key=lambda one: one[1], reverse=facts.node[term] >= 0))
 
 
@@ -69,14 +88,18 @@ def _attraction_reason(facts: Facts) -> Reason:
     node = facts.node
     how = "seek each other out" if node["attraction"] > 0 else "attract each other little"
     said = f"its words {how}"
-    if (corpus := facts.corpus) is None:
+    if (corpus := facts.corpus) is None or not facts.slots:
         return Reason(said)
+    counts, openings = np.array([node["count"]]), np.array([s["word_slots"] for s in facts.slots])
+    times = 2 ** cues.attraction_cues(corpus, counts, _words(facts), openings)["over chance"].item()
     lemmas = split_phrase(node["phrase"])[0]
-    uses = np.diff(corpus.index.starts)[corpus.lemmas.find(lemmas)]
+    uses = corpus.index.sizes(corpus.lemmas.find(lemmas))
     rarest, held = lemmas[uses.argmin()], _percent(node["count"], uses.min())
+    often = f"{times:,.0f} times as often as" if times >= 1.5 else "hardly more often than"
     return Reason(
-        f"{said} (it holds {held} of the uses of “{as_worded(node, rarest)}”, in any form)",
-        {"rarest_word": rarest, "its_uses": int(uses.min())},
+        f"{said} (they meet {often} by chance, in {held} of the uses of "
+        f"“{as_worded(node, rarest)}”)",
+        {"over_chance": times, "rarest_word": rarest, "its_uses": int(uses.min())},
     )
 
 
@@ -155,12 +178,16 @@ def _boundaries_reason(facts: Facts, among_cues: Sequence[str] = ()) -> Reason:
     # A cue that measures nothing cannot be the reason.
     fit = [n for n in among_cues or measured if n == "closing" or measured[n].item()]
     chief = next(name for name in _each_cue(facts, "boundaries", measured) if name in fit)
-    part, mark = _of_uses(facts, figures[chief], figures["seen"]), "punctuation or a number"
+    part = _of_uses(facts, figures[chief.partition(",")[0]], figures["seen"])
+    mark, (first, last) = "punctuation or a number", _outer_words(facts.node)
     ends = "can end a run of words" if good else "looks unfinished"
     starts = "can start a run of words" if good else "seems to start too late"
+    how = f"a run of words {'more' if good else 'less'} often than"
     said = {
         "closing": f"it {ends} ({mark} follows {part})",
         "opening": f"it {starts} ({mark} precedes {part})",
+        "closing, for its word": f"it ends {how} {last} usually does ({mark} follows {part})",
+        "opening, for its word": f"it starts {how} {first} usually does ({mark} precedes {part})",
         "alone": f"it stands alone, between punctuation marks or numbers, in {part}",
         "cut": f"a clitic is joined to its last word in {part}",
     }
@@ -170,28 +197,42 @@ def _boundaries_reason(facts: Facts, among_cues: Sequence[str] = ()) -> Reason:
 def _ends_reason(facts: Facts) -> Reason:
     node, uses = facts.node, facts.occurrences
     if node["ends"] > -_SLIGHT:
-        return Reason("its first word can begin a phrase, and its last can end one", compound=True)
+        how = "suit a set phrase" if node["ends"] >= _SLIGHT else "say little either way"
+        return Reason(f"its outer words {how}")
     if not uses:
-        return Reason("its first word seldom begins a phrase, or its last seldom ends one")
+        return Reason("its outer words seldom begin or end a set phrase")
     sample = uses[:: len(uses) // 256 + 1]
     usual = pc.equal(pc.utf8_lower(sample.wordings()), node["display"].lower())
-    span = sample.spans[[max(pc.index(usual, True).as_py(), 0)]]
-    around, outline, habits = _around(uses), _outlines([node], facts.tagset), habits_of(uses.corpus)
-    measured = cues.end_cues(uses.corpus.tokens, span, around, _words(facts), outline, habits)
+    span, around = sample.spans[[max(pc.index(usual, True).as_py(), 0)]], _around(uses)
+    measured = cues.end_cues(uses.corpus, span, around, _words(facts), habits_of(uses.corpus))
+    bits, (first, last) = _each_cue(facts, "ends", measured), _outer_words(node)
+    chief = next(iter(bits))
+    value = measured[chief].item()
+    how = "often" if value > 0 else "seldom" if value < -1 else "only now and then"
     inflected = _of_uses(facts, around["inflected"].item(), around["seen"].item())
-    bits, lemmas = _each_cue(facts, "ends", measured), split_phrase(node["phrase"])[0]
-    first, last = (f"“{as_worded(node, lemmas[end])}”" for end in (0, -1))
+    common = "is a very common word" if value > 10 else "is not among the commonest words"
     said = {
-        "first leans": f"it starts with {first}, which seldom opens a clause",
-        "first opens": f"it starts with {first}, which opens clauses of every kind",
-        "last opens": f"it ends in {last}, which often opens a clause",
-        "last leads on": f"it ends in {last}, which seldom ends a clause",
-        "last leans": f"{last} seldom opens a clause, so it may belong to the words in the gap",
-        "verb is inflected": f"its verb is inflected in {inflected}, and seldom if ever plain",
-        "first is joined": "it starts in the middle of a written word",
-        "one word": "it is written as one word",
+        "first is common": f"{first} {common}",
+        "last is common": f"{last} {common}",
+        "first opens": f"{first} {how} opens a clause",
+        "first closes": f"{first} {how} ends a clause",
+        "last opens": f"{last} {how} opens a clause",
+        "last closes": f"{last} {how} ends a clause",
+        "first is inflected": f"{first} is inflected in {inflected}",
+        "last is inflected": f"{last} is an inflected form",
     }
-    return Reason(said[next(iter(bits)).partition(",")[0]], _notable(bits))
+    if chief not in said:
+        written = (
+            "is written as one" if chief == "one word" else "starts in the middle of a written"
+        )
+        return Reason(f"it {written} word", _notable(bits))
+    end = "begin" if chief.startswith("first") else "end"
+    return Reason(f"few set phrases {end} as it does ({said[chief]})", _notable(bits))
+
+
+def _outer_words(node: Mapping[str, Any]) -> list[str]:
+    lemmas = split_phrase(node["phrase"])[0]
+    return [f"“{as_worded(node, lemmas[end])}”" for end in (0, -1)]
 
 
 def _context_reason(facts: Facts) -> Reason:
@@ -199,19 +240,23 @@ def _context_reason(facts: Facts) -> Reason:
     if abs(bits) < _SLIGHT:
         return Reason("the words around it say little either way")
     said = (
-        f"the words around it suggest {'a whole unit' if bits > 0 else 'a piece of something else'}"
+        f"the words around it are typical of {'a set phrase' if bits > 0 else 'a chance sequence'}"
     )
     if not uses:
         return Reason(said)
     around = _around(uses)
-    measured = cues.context_cues(around, _outlines([facts.node], facts.tagset))
-    chief = next(iter(_each_cue(facts, "context", measured)))
-    setting = next(one for one in cues.SETTINGS if one.name == chief)
-    found, seen = neighbours(around, setting.side, setting.trait).item(), around["seen"].item()
-    stands = "precedes" if setting.side == "before" else "follows"
+    # A neighbour that is absent would be a poor reason to give.
+    present = {name: cue for name, cue in cues.context_cues(around).items() if cue[0] > _OFTEN}
+    telling = [name for name, own in _each_cue(facts, "context", present).items() if own * bits > 0]
+    if not telling:
+        return Reason(said)
+    trait, side = telling[0].split()
+    found, seen = neighbours(around, side, trait).item(), around["seen"].item()
+    neighbour = _classes(facts)["ADP"] if trait == "adposition" else cues.NEIGHBOURS[trait]
+    stands = "precedes" if side == "before" else "follows"
     return Reason(
-        f"{said} ({setting.neighbour} {stands} {_of_uses(facts, found, seen)})",
-        {"seen": seen, "side": setting.side, "neighbour": setting.trait, "uses": found},
+        f"{said} ({neighbour} {stands} {_of_uses(facts, found, seen)})",
+        {"seen": seen, "side": side, "neighbour": trait, "uses": found},
     )
 
 
@@ -236,44 +281,28 @@ def _independence_reason(facts: Facts) -> Reason:
 
 
 def _shape_reason(facts: Facts) -> Reason:
-    outline, head_final = _outlines([facts.node], facts.tagset), facts.settings.head_final
+    node, outline = facts.node, _outlines([facts.node], facts.tagset)
+    if abs(node["shape"]) < _SLIGHT:
+        return Reason("its word classes say little either way")
     bare_nouns = facts.corpus is not None and habits_of(facts.corpus).bare_nouns
-    bits = _notable(_each_cue(facts, "shape", cues.shape_cues(outline, head_final, bare_nouns)))
-    good, shapes = facts.node["shape"] >= 0, {one.words: one for one in shapes_for(head_final)}
-    agreeing, opposed = (
-        [shapes[name] for name in bits if (bits[name] > 0) == sign] for sign in (good, not good)
-    )
-    if not agreeing:
-        return Reason("its word classes say little either way", bits)
-    chiefs = [one for one in agreeing if not any(other.implies(one) for other in agreeing)]
-    chief = next((one for one in chiefs if one.words not in _UNTELLING), None)
-    how = "often" if good else "seldom"
-    said = chief_said = (
-        f"it {_as_true_of(facts.node, chief)}"
-        if chief
-        else f"words of these classes {how} make a phrase"
-    )
-    if opposed and abs(bits[opposed[-1].words]) >= 1 and opposed[-1].words not in _UNTELLING:
-        said += f", though it {_as_true_of(facts.node, opposed[-1])}"
-    return Reason(said, bits, supporting=chief_said, opposing=chief_said)
+    fitting = {name: cue for name, cue in cues.shape_cues(outline, bare_nouns).items() if cue[0]}
+    del fitting["base"]
+    bits = _notable(_each_cue(facts, "shape", fitting))
+    words = _classes(facts)
+    by_mask = {CLASS_BIT[name]: said for name, said in words.items()}
+    first, last = by_mask[outline.first.item()], by_mask[outline.last.item()]
+    pair = node["length"] == 2 and not node["gapped"]
+    classes = f"as {first} and {last}" if pair else f"from {first} to {last}"
+    telling = (name for name, own in bits.items() if own * node["shape"] > 0)
+    if inside := next((name.split()[0] for name in telling if name.endswith(" inside")), None):
+        classes += f", with {words[inside]} inside"
+    how = "for" if node["shape"] > 0 else "against"
+    tagged = f"it is tagged {classes}" if pair else f"its tags run {classes}"
+    return Reason(f"its word classes count {how} it ({tagged})", bits)
 
 
-def _as_true_of(node: Mapping[str, Any], shape: Shape) -> str:
-    """A shape's words. Shapes see neither the gap, nor which marker or name a tag stands for."""
-    lemmas = split_phrase(node["phrase"])[0]
-    if shape.first == "PART":
-        return f"starts with the grammatical marker “{as_worded(node, lemmas[0])}”"
-    if shape.last == "PART":
-        marker = f"the grammatical marker “{as_worded(node, lemmas[-1])}”"
-        return f"is a verb with {marker}" if shape.first else f"ends in {marker}"
-    if shape.holds == "PROPN":
-        return "holds a word that is tagged as a name"
-    words = re.sub("^is (only )?", "is tagged as ", shape.words)  # a tagger can err
-    if not (node["gapped"] and shape.length):
-        return words
-    if (shape.first, shape.last) == ("ADP", "NOUN"):  # the gap may hold its determiner
-        return "runs from a preposition to a noun"
-    return f"{words} around a gap"
+def _classes(facts: Facts) -> dict[str, str]:
+    return _CLASSES | ({"ADP": "a postposition"} if facts.settings.head_final else {})
 
 
 def _first_shape_reason(facts: Facts) -> Reason:
@@ -348,12 +377,12 @@ FIRST_TERMS = tuple(
 
 
 def _around(uses: Occurrences) -> Array:
-    return surroundings_of(uses.corpus, uses.spans, uses.length)
+    return surroundings_of(uses.corpus, uses.spans, uses.length, uses.gap)
 
 
 def _words(facts: Facts) -> Ngrams:
     assert facts.corpus is not None
-    return unspell(pa.array([facts.node["phrase"]]), facts.corpus.lemmas.names)
+    return lemmas_in(facts.corpus, pa.array([facts.node["phrase"]]))
 
 
 def _notable(bits: Mapping[str, float]) -> dict[str, float]:

@@ -271,7 +271,7 @@ def _grow(
                 row.tagged = most_frequent(text.tokens, tables.tags, spans, length, gap, tally)
                 row.worded = most_frequent(text.tokens, tables.forms, spans, length, gap, tally)
                 traits, inflected = search.traits, search.inflected
-                survey(text, traits, inflected, spans, length, scratch.grown, row.surroundings)
+                survey(text, traits, inflected, spans, length, gap, scratch.grown, row.surroundings)
                 size += 1
             if length < search.max_length:
                 waiting = _branch(search, spans, number, length, gap, free, waiting, scratch)

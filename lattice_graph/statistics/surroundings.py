@@ -18,12 +18,12 @@ PASSAGE = 3
 """Occurrences with the same lemmas this far on both sides are copies of one passage."""
 
 SURROUNDINGS = np.dtype(
-    [("before", np.uint64), ("after", np.uint64)]
+    [(name, np.uint64) for name in ("before", "after", "filler")]
     + [(name, np.uint8) for name in ("seen", "alone", "narrow", "inflected", "passages")]
 )
-"""Of the occurrences `seen`: the sums of `Habits.traits` on either side, those between two
-barriers, those with one word in their gap, and those whose first word is inflected. Of those
-compared: the distinct ones."""
+"""Of the occurrences `seen`: the sums of `Habits.traits` on either side and at the end of the gap,
+those between two barriers, those with one word in their gap, and those whose first word is
+inflected. Of those compared: the distinct ones."""
 
 _MIX = 1_000_003
 
@@ -40,21 +40,23 @@ def survey(
     is_inflected: Array,
     spans: Array,
     length: int,
+    gap: int,
     codes: Array,
     found: Array,
 ) -> None:
     """Fill the `SURROUNDINGS` record `found`. `codes` is working space of size `COMPARED`."""
     seen, before, after, alone, narrow = min(len(spans), SAMPLE), np.uint64(0), np.uint64(0), 0, 0
-    inflected = 0
+    filler, inflected = np.uint64(0), 0
     for index in range(seen):
         span = spans[index * len(spans) // seen]
         first, width = span >> WIDTH_BITS, span & WIDTH
         left, right = traits[text.tokens[first - 1]], traits[text.tokens[first + width + 1]]
         before, after = before + left, after + right
         alone += int(left & right & np.uint64(1))  # the first trait is to be a barrier
+        filler += traits[text.tokens[first + width - length + gap]] if gap else np.uint64(0)
         narrow += width == length
         inflected += is_inflected[text.tokens[first]]
-    found["seen"], found["before"], found["after"] = seen, before, after
+    found["seen"], found["before"], found["after"], found["filler"] = seen, before, after, filler
     found["alone"], found["narrow"], found["inflected"] = alone, narrow, inflected
 
     compared, passages = min(len(spans), COMPARED), 0
@@ -74,17 +76,17 @@ def survey(
     found["passages"] = passages
 
 
-def surroundings_of(corpus: Corpus, spans: Array, length: int) -> Array:
+def surroundings_of(corpus: Corpus, spans: Array, length: int, gap: int) -> Array:
     """An array of one such record, for one phrase's occurrences in corpus order."""
     found = np.zeros(1, SURROUNDINGS)
     text = Stream(corpus.tokens, corpus.gaps, corpus.lemmas.symbols)
     habits, codes = habits_of(corpus), np.empty(COMPARED, np.int64)
-    survey(text, habits.traits, habits.inflected, spans, length, codes, found[0])
+    survey(text, habits.traits, habits.inflected, spans, length, gap, codes, found[0])
     return found
 
 
 def neighbours(around: Array, side: str, trait: str) -> Array:
-    """How many of the uses seen have a token with one of the `TRAITS` `before` or `after` them."""
+    """How many of the uses seen have a token with one of the `TRAITS` at one `side`."""
     return (around[side] >> np.uint64(8 * TRAITS.index(trait))).astype(np.uint8)
 
 

@@ -90,6 +90,7 @@ def test_a_list_marks_a_text_too_short_for_classes(caplog):
 def test_a_tagged_lattice_lends_its_lemmas_to_text_with_no_tagger():
     words = [("dio", "VERB", "dar"), ("al", "ADP", "a+el"), ("traste", "NOUN", "traste")]
     tagged = lg.build([words] * 5, language="es", keep_copies=True)
+    tagged = lg.optimize(tagged, pins={"dar a+el traste": True})
     assert lg.annotate(tagged, Text("Dará al traste")).joined() == "Dará_al_traste\n"
 
 

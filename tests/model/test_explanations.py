@@ -162,7 +162,7 @@ def test_a_winner_is_given_the_reason_that_its_peers_lack(default):
     assert "It stands out because it is odd, and it is frequent." in said
 
 
-def test_a_gapped_phrase_is_not_said_to_have_a_bare_noun(planting):
+def test_a_gapped_phrase_is_not_said_to_be_only_its_outer_words(planting):
     owned = [f"_ on/IN {owner}/PRP$ behalf/NN ,/, _" for owner in ("my", "her", "our")]
     lattice = planting(
         owned * 4, ["_ at/IN stake/NN ,/, _"] * 12, ["_ on/IN a/DT _"] * 80, background=False
@@ -171,8 +171,8 @@ def test_a_gapped_phrase_is_not_said_to_have_a_bare_noun(planting):
         next(term.reason for term in lg.explain(lattice, phrase).terms if term.name == "shape")
         for phrase in ("on * behalf", "at stake")
     )
-    assert "bare noun" in bare
-    assert gapped == "it runs from a preposition to a noun"
+    assert "tagged as a preposition or particle and a noun" in bare
+    assert "run from a preposition or particle to a noun" in gapped
 
 
 def test_an_explanation_gives_confidence_kind_and_family():

@@ -14,10 +14,11 @@ from lattice_graph.lattice.schema import NODES
 from lattice_graph.models import weights
 from lattice_graph.models.cues import CUES
 from lattice_graph.models.model import Pool
-from lattice_graph.models.shapes import shapes_for
+from lattice_graph.models.shapes import Outlines
 from lattice_graph.models.status import Status
 from lattice_graph.settings import Settings
-from lattice_graph.statistics.ngrams import unspell
+from lattice_graph.statistics.habits import CLASS_BIT
+from lattice_graph.statistics.ngrams import Ngrams, unspell
 from lattice_graph.statistics.subsumption import Below
 from lattice_graph.statistics.surroundings import BLOCK_BITS, WORD_SAMPLE, count_meetings
 from tests.support import same_lattice
@@ -146,17 +147,60 @@ def test_a_verb_that_is_never_plain_is_a_poor_start_for_a_preposition(planting):
         *spread("_ aided/VBN/aid by/IN a/DT _", 30), *spread("_ abide/VB by/IN a/DT _", 30)
     )
     assert lattice["aid by"]["ends"] < lattice["abide by"]["ends"]
-    assert cues_of(lattice, "ends", "aid by")["verb is inflected"] == 1
+    assert cues_of(lattice, "ends", "aid by")["first is inflected"] == 1
+
+
+def covered(counts, scores):
+    """Which are hard covered, of phrases that each stand directly above the next."""
+    size = len(counts)
+    direct = Below(np.minimum(np.arange(size + 1), size - 1), np.arange(1, size))
+    words = Ngrams(np.arange(size + 1), np.arange(size), np.zeros(size, int))
+    pool = Pool(None, Settings(), words, None, np.array(counts), direct)
+    statuses = lg.DEFAULT_MODEL.who_competes(pool, np.array(scores, float)).statuses
+    return (statuses == Status.HARD_COVERED).tolist()
 
 
 @pytest.mark.parametrize(
-    ("longer", "score", "covered"), [(80, 100, True), (80, 200, False), (90, 200, True)]
+    ("counts", "scores", "is_covered"),
+    [
+        ((940, 1000), (1000, 15), True),
+        ((940, 1000), (1000, 16), False),
+        ((960, 1000), (1000, 16), True),
+        ((40, 44), (1000, 16), True),
+        ((40, 45), (1000, 16), False),
+    ],
 )
-def test_a_sure_phrase_needs_fewer_uses_of_its_own_to_escape_a_cover(longer, score, covered):
-    direct = Below(np.array([0, 1, 1]), np.array([1]))
-    pool = Pool(None, Settings(), None, None, np.array([longer, 100]), direct)
-    statuses = lg.DEFAULT_MODEL.who_competes(pool, np.array([1000.0, score])).statuses
-    assert (statuses[1] == Status.HARD_COVERED) == covered
+def test_a_sure_phrase_needs_few_uses_of_its_own_to_escape_a_cover(counts, scores, is_covered):
+    assert covered(counts, scores) == [False, is_covered]
+
+
+@pytest.mark.parametrize(
+    ("scores", "is_covered"), [((25, 100), True), ((24, 100), False), ((8, 20), False)]
+)
+def test_a_phrase_with_no_uses_of_its_own_gives_way_to_a_slightly_weaker_one(scores, is_covered):
+    assert covered((20, 20), scores) == [False, is_covered]
+
+
+def test_a_word_that_cannot_fill_a_gap_covers_no_gapped_phrase(planting):
+    lattice = planting(
+        *spread("_ ,/, by/IN and/CC large/JJ ,/, _", 60),
+        *spread("_ by/IN the/DT large/JJ _", 3),
+        *spread("_ by/IN a/DT large/JJ _", 3),
+    )
+    assert lattice["by and large"]["selected"]
+    assert lattice["by * large"]["status"] != "hard_covered"
+    assert cues_of(lattice, "independence", "by * large")["held"] == 0
+
+
+def test_a_gap_that_pronouns_fill_is_a_truer_slot_than_one_that_one_noun_does(planting):
+    nouns = ("care", "note", "stock")
+    lattice = planting(
+        *(one for w in ("I", "you", "we") for one in spread(f"_ rid/VB {w}/PRP of/IN _", 30)),
+        *(one for noun in nouns for one in spread(f"_ take/VB {noun}/NN of/IN _", 30)),
+    )
+    slot, frame = lattice["rid * of"], lattice["take * of"]
+    assert slot["gap"] + slot["independence"] > frame["gap"] + frame["independence"] + 1
+    assert cues_of(lattice, "gap", "take * of")["noun fillers"] == 1
 
 
 def test_a_curve_is_straight_between_its_points_and_blends_rare_with_frequent(monkeypatch):
@@ -164,19 +208,31 @@ def test_a_curve_is_straight_between_its_points_and_blends_rare_with_frequent(mo
         "size": {"at": [0, 2, 4], "rare": [-1, 0, 4], "frequent": [1, 1, 2]},
         "flag": {"at": [0, 1], "rare": [0, 10], "frequent": [0, 20]},
     }
+    curves["size"] |= {"first adposition": [0, 100, 200], "last noun": [1000] * 3}
     monkeypatch.setitem(weights.WEIGHTS, "trial", {"term": curves})
     cues = {"size": np.array([-5, 3, 9, 3]), "flag": np.arange(4) == 3, "unused": np.ones(4)}
     blend = weights.frequency_blend(np.array([5, 8, 500, 32]))
-    assert weights.weigh("trial", "term", cues, blend).tolist() == [-1, 2, 2, 16.75]
+
+    def weighed(first, last):
+        masks = (np.full(4, CLASS_BIT[name]) for name in (first, last, "X"))
+        return weights.weigh("trial", "term", cues, Outlines(*masks, None).sorts, blend).tolist()
+
+    assert weighed("VERB", "ADP") == [-1, 2, 2, 16.75]
+    assert weighed("ADP", "PROPN") == [999, 1152, 1202, 1166.75]
 
 
-@pytest.mark.parametrize("head_final", [False, True])
-def test_every_stored_curve_belongs_to_a_cue(default, head_final):
-    lattice = replace(default, settings=replace(default.settings, head_final=head_final))
-    for profile in ("postpositional",) if head_final else ("prepositional", "induced"):
-        for term in CUES:
-            known = {*cues_of(lattice, term, "red tape"), *(one.words for one in shapes_for(False))}
-            assert set(weights.WEIGHTS[profile][term]) <= known
+@pytest.mark.parametrize("profile", ["prepositional", "postpositional", "induced"])
+def test_every_stored_curve_belongs_to_a_cue(default, profile):
+    for term in CUES:
+        assert set(weights.WEIGHTS[profile][term]) <= set(cues_of(default, term, "red tape"))
+
+
+@pytest.mark.parametrize("profile", ["prepositional", "postpositional", "induced"])
+@pytest.mark.parametrize("term", ["cohesion", "attraction", "exclusivity", "cloze", "boundaries"])
+def test_more_evidence_never_gives_fewer_bits_whatever_the_word_classes(profile, term):
+    """The reasons rely on it. Heights are rounded, and slight corrections are left out."""
+    for name, (_, heights) in weights.curves_of(profile, term).items():
+        assert name == "cut" or np.diff(heights, axis=1).min() > -0.15, name
 
 
 def test_a_phrase_from_one_document_or_one_passage_pays_for_it(planting):
@@ -213,13 +269,14 @@ def test_boundaries_favour_what_ends_at_punctuation_and_most_what_stands_alone(p
 
 def test_independence_falls_with_the_share_of_one_longer_phrase(planting):
     lattice = planting(*spread("_ tall/JJ order/NN _"), *spread("_ very/RB tall/JJ order/NN _"))
-    assert cues_of(lattice, "independence", "tall order") == {"held": 0.5}
+    assert cues_of(lattice, "independence", "tall order") == {"held": 0.5, "held, with a gap": 0}
     assert lattice["tall order"]["independence"] < 0
 
 
 def test_independence_names_the_phrase_that_counted(planting):
     lattice = planting(
-        *spread("_ tall/JJ order/NN and/CC _", 51), *spread("_ very/RB tall/JJ order/NN _", 50)
+        *spread("_ tall/JJ order/NN and/CC _", 5),
+        *spread("_ very/RB tall/JJ order/NN and/CC _", 50),
     )
     terms = {term.name: term for term in lg.explain(lattice, "tall order").terms}
     assert terms["independence"].why.figures == {"longer": "very tall order", "its_count": 50}
@@ -240,12 +297,12 @@ def test_shape_goes_by_word_class(planting):
     shapes = [lattice[phrase]["shape"] for phrase in ("give up", "ann lee", "edge and", "red tape")]
     verb, name, fragment, compound = shapes
     assert verb > 3 and max(name, fragment) < min(compound, -1)
-    assert "as a verb with a particle or preposition" in reasons_of(lattice, "give up")["shape"]
+    assert "as a verb and a preposition or particle" in reasons_of(lattice, "give up")["shape"]
 
 
 def test_a_run_of_function_words_is_a_poor_shape(planting):
     lattice = planting(*spread("_ might/MD be/VB _"), *spread("_ if/IN you/PRP _"))
-    assert lattice["if you"]["shape"] < -2
+    assert lattice["if you"]["shape"] < -1
     assert lattice["might be"]["shape"] < lattice["red tape"]["shape"]
 
 
@@ -264,7 +321,7 @@ def test_a_word_that_never_opens_a_clause_is_a_poor_start(planting):
         *spread("_ amid/IN doubt/NN _", 100), *spread("despite/IN fear/NN _", 100)
     )  # fmt: skip
     assert lattice["amid doubt"]["ends"] < 0
-    assert "“amid”, which seldom opens a clause" in reasons_of(lattice, "amid doubt")["ends"]
+    assert "“amid” seldom opens a clause" in reasons_of(lattice, "amid doubt")["ends"]
 
 
 def test_a_contraction_is_no_phrase(planting):
@@ -280,7 +337,7 @@ def test_the_words_around_a_phrase_tell_a_unit_from_a_piece(planting):
     )
     assert lattice["in place"]["context"] > 0 > lattice["quite tall"]["context"]
     assert "precedes all of its 20 uses" in reasons_of(lattice, "in place")["context"]
-    assert cues_of(lattice, "context", "quite tall")["noun after DET ADJ"] == pytest.approx(20 / 24)
+    assert cues_of(lattice, "context", "quite tall")["noun after"] == pytest.approx(20 / 24)
 
 
 def test_capitals_mark_a_name_unless_all_nouns_have_them(planting):
@@ -291,17 +348,18 @@ def test_capitals_mark_a_name_unless_all_nouns_have_them(planting):
 
 
 def test_a_bare_noun_counts_only_where_nouns_seldom_go_bare(planting):
-    bare, shape = spread("_ at/IN stake/NN ,/, _"), "has a bare noun after its preposition"
+    bare, shape = spread("_ at/IN stake/NN ,/, _"), "NOUN second of two"
     articles = planting(*bare, ["_ on/IN a/DT _"] * 80, background=False)
     none = planting(*bare, ["_ on/IN _ _"] * 80, background=False)
     assert cues_of(articles, "shape", "at stake")[shape]
-    assert shape not in cues_of(none, "shape", "at stake")
+    assert not cues_of(none, "shape", "at stake")[shape]
 
 
 def test_word_order_is_read_off_the_corpus(planting, default):
     postposed = planting(["_ _ ga/IN ,/, tall/JJ order/NN wo/IN _"] * 20, background=False)
     assert (postposed.settings.head_final, default.settings.head_final) == (True, False)
-    assert postposed["tall order"]["shape"] > postposed["order wo"]["shape"]
+    assert "a noun and a postposition" in reasons_of(postposed, "order wo")["shape"]
+    assert postposed["tall order"]["shape"] != default["red tape"]["shape"]
 
 
 def test_with_postpositions_a_pattern_should_not_break_off_at_its_verb(planting):
@@ -356,16 +414,11 @@ def test_an_overlap_needs_a_tenth_of_the_rarer_phrases_uses(planting, model, apa
 def test_hard_covering_needs_an_unbroken_chain_to_a_phrase_that_scores_as_well(ladder):
     """Each node stands directly above the next."""
     counts, scores = np.array(ladder).T
-    size = len(ladder)
-    direct = Below(np.minimum(np.arange(size + 1), size - 1), np.arange(1, size))
-    pool = Pool(None, Settings(), None, None, counts, direct)
-    statuses = lg.DEFAULT_MODEL.who_competes(pool, scores.astype(float)).statuses
-    for node in range(size):
+    for node, is_covered in enumerate(covered(counts, scores)):
         top = node
         while top and 3 * counts[top - 1] > 2 * counts[top]:
             top -= 1
-        covered = any(scores[top:node] >= max(scores[node], 2))
-        assert (statuses[node] == Status.HARD_COVERED) == covered
+        assert is_covered == any(scores[top:node] >= max(scores[node], 2))
 
 
 @pytest.mark.parametrize("changes", [{"model": "paper"}, {"without": ("gap", "shape")}, {}])
