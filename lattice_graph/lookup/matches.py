@@ -35,6 +35,8 @@ Result = TypeVar("Result")
 _SPAN_BITS = 40
 _PART = 1 << 20
 """About how many positions of anchors one part of the work starts from."""
+_FEW = 8
+"""Fewer sampled words than this get no larger samples, as many phrases may start from each."""
 
 
 class SplitPhrases(NamedTuple):
@@ -144,7 +146,7 @@ def map_matches(
 
     A phrase with a word that the corpus lacks is in no part. With `effort`, at most that many
     positions are searched whole. The phrases that would take the most for each are sought in an
-    even sample of their rarest words' uses, which takes half as much again.
+    even sample of their rarest words' uses, which takes at most half as much again.
     """
     split = phrases if isinstance(phrases, SplitPhrases) else SplitPhrases.of(phrases)
     ngrams = split.in_corpus(corpus)
@@ -185,7 +187,7 @@ def _strides(uses: Array, served: Array, effort: int | None) -> Array:
     if effort is not None:
         order = np.lexsort((uses / served, uses > effort))
         beyond = order[np.cumsum(uses[order]) > effort]
-        strides[beyond] += uses[beyond] * 2 * len(beyond) // effort
+        strides[beyond] += uses[beyond] * 2 * max(len(beyond), _FEW) // effort
     return strides
 
 

@@ -28,9 +28,9 @@ def test_one_phrase_and_a_whole_table_get_the_same_profile(lattice):
 
 
 def test_with_little_effort_common_phrases_are_cited_from_a_sample_if_it_is_large_enough():
-    lattice = lattice_of(["made/VBD/make sure/JJ"] * 240, ["make/VB sure/JJ"] * 160)
+    lattice = lattice_of(["made/VBD/make sure/JJ"] * 1200, ["make/VB sure/JJ"] * 800)
     node = lattice.nodes.slice(lattice.find("make sure"), 1)
-    for effort, citation in ((400, "make sure"), (300, "make sure"), (30, "made sure")):
+    for effort, citation in ((2000, "make sure"), (1500, "make sure"), (150, "made sure")):
         [row] = with_details(lattice, node, ["citation", "examples"], effort=effort).to_pylist()
         assert (row["citation"], row["examples"][0]["match"]) == (citation, "made sure")
 

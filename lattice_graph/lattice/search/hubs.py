@@ -16,34 +16,46 @@ DEGREE = 48
 """A hub has more links than this."""
 ROUNDING = 1e-3
 """An estimate is off by far less than this."""
+_BESIDE, _ESTIMATED = 1, 2
 
 
 class Hubs(NamedTuple):
     """The hubs beside node `n` are `targets[starts[n] : starts[n + 1]]`, rising.
 
     `links`, aligned with `targets`, are the links from those hubs back to the node. `estimates` is
-    indexed by node, and NaN where there is none.
+    indexed by node, and NaN where there is none. `watched` says the same in less room, and which
+    nodes are beside a hub that has had one.
     """
 
     starts: Array
     targets: Array
     links: Array
     estimates: Array
+    watched: Array
 
     @classmethod
     def of(cls, graph: Graph) -> "Hubs":
         sizes = np.zeros(len(graph.nodes), np.int64)
         _count_hubs(graph, sizes)
-        starts, estimates = offsets(sizes), np.full(len(sizes), np.nan)
-        hubs = cls(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], LINK), estimates)
+        starts = offsets(sizes)
+        hubs = cls.listing(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], LINK))
         _list_hubs(graph, starts[:-1].copy(), hubs)
         return hubs
 
     @classmethod
     def none(cls, graph: Graph) -> "Hubs":
         """For a single trial, where estimates would not pay."""
-        starts, estimates = np.zeros_like(graph.starts), np.full(len(graph.nodes), np.nan)
-        return cls(starts, np.empty(0, np.int32), graph.links[:0], estimates)
+        return cls.listing(np.zeros_like(graph.starts), np.empty(0, np.int32), graph.links[:0])
+
+    @classmethod
+    def listing(cls, starts: Array, targets: Array, links: Array) -> "Hubs":
+        size = len(starts) - 1
+        return cls(starts, targets, links, np.full(size, np.nan), np.zeros(size, np.int8))
+
+    def forget(self) -> None:
+        """Drop every estimate, so that rounding errors cannot pile up."""
+        self.estimates.fill(np.nan)
+        self.watched.fill(0)
 
 
 @kernel
@@ -91,8 +103,10 @@ def flip_cost(graph: Graph, number: int) -> float:
 @kernel
 def watch(graph: Graph, hubs: Hubs, number: int) -> float:
     """A node's estimate, between trials. A hub has one from the time that it is asked for."""
-    if is_hub(graph, number) and np.isnan(hubs.estimates[number]):
-        hubs.estimates[number] = flip_cost(graph, number)
+    if hubs.watched[number] != _ESTIMATED and is_hub(graph, number):
+        hubs.estimates[number], hubs.watched[number] = flip_cost(graph, number), _ESTIMATED
+        for link in graph.links[graph.starts[number] : graph.starts[number + 1]]:
+            hubs.watched[link.target] = max(hubs.watched[link.target], _BESIDE)
     return float(hubs.estimates[number])
 
 
@@ -117,14 +131,16 @@ def update(graph: Graph, hubs: Hubs, touched: Array, before: Array) -> None:
     for index in range(len(touched)):
         number = touched[index]
         node = graph.nodes[number]
+        if not hubs.watched[number]:
+            continue
         if node.on != before[index].on:
-            hubs.estimates[number] = np.nan
-        elif not np.isnan(hubs.estimates[number]):
+            hubs.estimates[number], hubs.watched[number] = np.nan, _BESIDE
+        elif hubs.watched[number] == _ESTIMATED:
             hubs.estimates[number] += _own_change(graph, node) - _own_change(graph, before[index])
         if not tells(node, before[index]):
             continue
         for at in range(hubs.starts[number], hubs.starts[number + 1]):
-            if not np.isnan(hubs.estimates[hubs.targets[at]]):
+            if hubs.watched[hubs.targets[at]] == _ESTIMATED:
                 hubs.estimates[hubs.targets[at]] += _shift(graph, hubs, at, node, before[index])
 
 

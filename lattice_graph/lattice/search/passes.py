@@ -78,13 +78,13 @@ def search(graph: Graph, earlier: Recording | None = None) -> tuple[list[Pass], 
     flips, logged = np.empty(((RIVALS + 1) * _PART, 2), np.int32), np.zeros(1, np.int64)
     replay, script = earlier and Replay.of(graph, earlier), deque(earlier.flips if earlier else ())
     with stage("Searching (passes)") as advance:
-        hubs = earlier.hubs._replace(estimates=np.empty(size)) if earlier else Hubs.of(graph)
+        hubs = Hubs.listing(*earlier.hubs[:3]) if earlier else Hubs.of(graph)
         trial = Trial.on(graph, hubs)
         state = _Search(trial, clocks, margins, flips, logged)
         recording = Recording(start_state(graph), margins, trial.drops, [], hubs)
         # What the earlier search went on to change bears on which of its margins hold here.
         while not passes or passes[-1].changes or script:
-            hubs.estimates.fill(np.nan)  # so that rounding errors cannot pile up
+            hubs.forget()
             began = int(now[0])
             for part in ranges(size, _PART):  # so that Ctrl-C is heard
                 logged[0] = 0
@@ -145,7 +145,7 @@ def _replay(
         elif start < end:
             touched = 0
             for index in range(start, end):
-                touched = flip(graph, flips[index, 1], state.trial, touched)
+                touched = flip(graph, flips[index, 1], state.trial, touched, opening)
             _keep(graph, number, touched, state, opening)
 
 
@@ -157,7 +157,8 @@ def _keep(graph: Graph, tried: int, touched: int, state: _Search, opening: bool)
     update(graph, trial.hubs, trial.touched[:touched], trial.before)
     for index in range(touched):
         number = trial.touched[index]
-        clocks.stale[number] = clocks.now[0]
+        if not opening:
+            clocks.stale[number] = clocks.now[0]
         if graph.nodes[number].on != trial.before[index].on:
             state.flips[state.logged[0], 0], state.flips[state.logged[0], 1] = tried, number
             state.logged[0] += 1

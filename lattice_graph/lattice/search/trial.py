@@ -71,7 +71,7 @@ def run_trial(graph: Graph, number: int, rivals: int, trial: Trial) -> tuple[flo
     Returns the margin, and how many nodes were touched.
     """
     on = graph.nodes[number].on
-    touched = flip(graph, number, trial, 0)
+    touched = flip(graph, number, trial, 0, False)
     while True:
         best, lowest = -1, 0.0
         for index in range(rivals):
@@ -82,7 +82,7 @@ def run_trial(graph: Graph, number: int, rivals: int, trial: Trial) -> tuple[flo
                     best, lowest = rival, change
         if best < 0:
             break
-        touched = flip(graph, best, trial, touched)
+        touched = flip(graph, best, trial, touched, False)
     margin = 0.0
     for index in range(touched):
         margin += graph.nodes[trial.touched[index]].cost - trial.before[index].cost
@@ -102,8 +102,11 @@ def _may_pay(graph: Graph, link: int, trial: Trial, touched: int) -> bool:
 
 
 @kernel
-def flip(graph: Graph, number: int, trial: Trial, touched: int) -> int:
-    """Reverse one decision. Returns the new length of `trial.touched`."""
+def flip(graph: Graph, number: int, trial: Trial, touched: int, for_good: bool) -> int:
+    """Reverse one decision. Returns the new length of `trial.touched`.
+
+    If that is `for_good`, only the neighbours that an estimate depends on count as touched.
+    """
     touched = _touch(graph, number, trial, touched)
     node = graph.nodes[number]
     node.on = not node.on
@@ -111,10 +114,12 @@ def flip(graph: Graph, number: int, trial: Trial, touched: int) -> int:
     sign = 1.0 if node.on else -1.0
     for index in range(graph.starts[number], graph.starts[number + 1]):
         link = graph.links[index]
-        touched = _touch(graph, link.target, trial, touched)
+        if not for_good or trial.hubs.watched[link.target]:
+            touched = _touch(graph, link.target, trial, touched)
         neighbour = graph.nodes[link.target]
         add(link, neighbour, sign)
-        neighbour.cost = node_cost(graph.rules, neighbour, neighbour.on)
+        if neighbour.on or link.cover or link.log_clear:
+            neighbour.cost = node_cost(graph.rules, neighbour, neighbour.on)
     return touched
 
 
