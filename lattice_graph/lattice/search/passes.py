@@ -4,14 +4,14 @@ A node is tried again only if something that its trial reads has changed. The re
 that of trying every node in every pass.
 """
 
-from collections import deque
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from lattice_graph.lattice.search.graph import Graph
 from lattice_graph.lattice.search.hubs import Hubs, is_hub, tells, update, watch
-from lattice_graph.lattice.search.replay import Recording, Replay, departs, diverge, start_state
+from lattice_graph.lattice.search.replay import Recording, Replay, departs, diverge
 from lattice_graph.lattice.search.trial import (
     RIVALS,
     Trial,
@@ -74,32 +74,37 @@ def search(graph: Graph, earlier: Recording | None = None) -> tuple[list[Pass], 
     tried, changed = np.zeros((2, size), np.int32)
     now, stale = np.ones(1, np.int32), np.ones(size, np.int32)
     clocks = _Clocks(now, tried, stale, changed, np.empty((size, RIVALS + 1), np.int32))
-    margins = earlier.margins.copy() if earlier else np.zeros(size)
     flips, logged = np.empty(((RIVALS + 1) * _PART, 2), np.int32), np.zeros(1, np.int64)
-    replay, script = earlier and Replay.of(graph, earlier), deque(earlier.flips if earlier else ())
+    parts, script = ranges(size, _PART), earlier.flips if earlier else []
     with stage("Searching (passes)") as advance:
         hubs = Hubs.listing(*earlier.hubs[:3]) if earlier else Hubs.of(graph)
-        trial = Trial.on(graph, hubs)
-        state = _Search(trial, clocks, margins, flips, logged)
-        recording = Recording(start_state(graph), margins, trial.drops, [], hubs)
-        # What the earlier search went on to change bears on which of its margins hold here.
-        while not passes or passes[-1].changes or script:
+        state = _Search(Trial.on(graph, hubs), clocks, np.zeros(size), flips, logged)
+        drops = state.trial.drops, np.zeros(len(graph.links))
+        start = graph.nodes["on"].copy(), graph.nodes["fixed"].copy()
+        recording = Recording(*start, state.margins, drops, [], hubs)
+        for number in count():
             hubs.forget()
-            began = int(now[0])
-            for part in ranges(size, _PART):  # so that Ctrl-C is heard
+            began, opening = int(now[0]), not number
+            state = state._replace(trial=state.trial._replace(drops=drops[not opening]))
+            replay = Replay.of(graph, earlier, number) if earlier else None
+            recording.flips.append([])
+            for place, part in enumerate(parts):  # so that Ctrl-C is heard
                 logged[0] = 0
                 if replay:
-                    recorded = script.popleft() if script else flips[:0]
-                    _replay(graph, part.start, part.stop, state, not passes, replay, recorded)
+                    recorded = script[number][place] if number < len(script) else flips[:0]
+                    _replay(graph, part.start, part.stop, state, opening, replay, recorded)
                 else:
-                    _try(graph, part.start, part.stop, state, not passes)
-                    recording.flips.append(flips[: logged[0]].copy())
-            if not passes:
+                    _try(graph, part.start, part.stop, state, opening)
+                    recording.flips[-1].append(flips[: logged[0]].copy())
+            if opening:
                 tried.fill(0)
-            if not passes or passes[-1].changes:
+            if opening or passes[-1].changes:
                 cost, winners = float(graph.nodes["cost"].sum()), int(graph.nodes["on"].sum())
                 passes.append(Pass(int(now[0]) - began, cost, winners))
                 advance(1)
+            # What the earlier search went on to change bears on which of its margins hold here.
+            if not passes[-1].changes and number + 1 >= len(script):
+                break
     return passes, recording
 
 
@@ -137,12 +142,13 @@ def _replay(
             end += 1
         state.logged[0] = 0
         if departs(graph, state.trial.hubs, replay, number):
-            replay.afresh[number] = True
             _try(graph, number, number + 1, state, opening)
             recorded, made = flips[start:end, 1], state.flips[: state.logged[0], 1]
             diverge(graph, replay, recorded, made)
             diverge(graph, replay, made, recorded)
-        elif start < end:
+            continue
+        state.margins[number], state.clocks.tried[number] = replay.margins[number], 0
+        if start < end:
             touched = 0
             for index in range(start, end):
                 touched = flip(graph, flips[index, 1], state.trial, touched, opening)

@@ -1,10 +1,11 @@
 """A recorded search, and how far a search of the same graph under other pins departs from it.
 
-A node has diverged once its state has differed from the recorded one. That alters its neighbours'
-costs, the cost of flipping their neighbours, and the trials that weighed one of those as a rival.
-Every other trial goes just as it did in the recording, so it need not be run.
+In each pass, a node has diverged once its state has differed from the recorded one. That alters its
+neighbours' costs, the cost of flipping their neighbours, and the trials that weighed one of those
+as a rival. Every other trial goes just as it did in the recording, so it need not be run.
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,50 +20,52 @@ _NEAR, _BESIDE, _ALTERED, _DIVERGED = 1, 2, 3, 4
 
 
 class Recording(NamedTuple):
-    """A search: each node's `start_state` and last margin, and the `drops` of its `Trial`.
+    """A search: each node's state at the start and its last margin, and what its trials weighed.
 
     `flips` has an array for each part of each pass, with rows of the node tried and one it flipped.
+    `drops` are those of its `Trial`: in the opening pass, and in all the others.
     """
 
-    start: Array
+    on: Array
+    fixed: Array
     margins: Array
-    drops: Array
-    flips: list[Array]
+    drops: tuple[Array, Array]
+    flips: list[list[Array]]
     hubs: Hubs
 
 
-def start_state(graph: Graph) -> Array:
-    return graph.nodes["on"] + np.uint8(2) * graph.nodes["fixed"]
-
-
 class Replay(NamedTuple):
-    """For each node: how near a divergence has `reached`, and whether it is now tried `afresh`.
+    """One pass. For each node: how near a divergence has `reached`, and its recorded margin.
 
-    A node is `wary` once a neighbour of it has been reached.
+    A node is `wary` once a neighbour of it has been reached. `was_on` is at any time in the pass.
     """
 
     reached: Array
     wary: Array
-    afresh: Array
     was_on: Array
+    margins: Array
     drops: Array
 
     @classmethod
-    def of(cls, graph: Graph, recording: Recording) -> "Replay":
-        was_on = recording.start % 2 == 1
-        for flips in recording.flips:
+    def of(cls, graph: Graph, recording: Recording, number: int) -> "Replay":
+        """For a graph that is about to have this pass. What differs no longer is forgotten."""
+        on = recording.on.copy()
+        for flips in chain(*recording.flips[:number]):
+            np.logical_xor.at(on, flips[:, 1], True)
+        was_on = on.copy()
+        for flips in chain(*recording.flips[number : number + 1]):
             was_on[flips[:, 1]] = True
-        wary, afresh = np.zeros((2, len(was_on)), np.bool_)
-        replay = cls(np.zeros(len(was_on), np.int8), wary, afresh, was_on, recording.drops)
-        pinned = np.flatnonzero(start_state(graph) != recording.start)
-        diverge(graph, replay, pinned, pinned[:0])
+        reached, wary = np.zeros(len(on), np.int8), np.zeros_like(on)
+        replay = cls(reached, wary, was_on, recording.margins, recording.drops[number > 0])
+        differs = (graph.nodes["on"] != on) | (graph.nodes["fixed"] != recording.fixed)
+        diverge(graph, replay, diverged := np.flatnonzero(differs), diverged[:0])
         return replay
 
 
 @kernel
 def departs(graph: Graph, hubs: Hubs, replay: Replay, number: int) -> bool:
     """Whether a node's trial may go otherwise than it did. A hub far from flipping is no cause."""
-    if replay.afresh[number] or replay.reached[number]:
+    if replay.reached[number]:
         return True
     if not replay.wary[number]:
         return False
