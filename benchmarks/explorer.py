@@ -80,6 +80,27 @@ def browse(watch: Stopwatch) -> None:
     go(page, "Word")
     for word in WORDS:
         watch.time("Look up a word", partial(enter, page, "Look up a word", word), ".patterns")
+    watch.time("Open Review", partial(follow, page, "Review"), ".sheet")
+    for word in WORDS:
+        watch.time("Search in Review", partial(box.fill, word), ".sheet")
+    go(page, "Concordance")
+    for text in [*PHRASES[2:], *HUBS[:2], "the", "run* out"]:
+        watch.time("Concordance", partial(enter, page, "Words or query", text), ".concordance")
+    watch.time("Overview again", partial(follow, page, "Overview"), ".figures")
+
+
+def follow(page: Page, title: str) -> None:
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def hurry(watch: Stopwatch) -> None:
+    """Click while the server is still warming up and recording its search."""
+    go(page := watch.page, "Phrase")
+    for phrase in PHRASES:
+        action = partial(enter, page, "Look up a phrase", phrase)
+        watch.time("Look up a phrase, during the warm-up", action, ".verdict")
+    action = page.get_by_role("link", name="What if it had").click
+    watch.time("What if, during the warm-up", action, ".figures")
 
 
 def main() -> None:
@@ -87,9 +108,10 @@ def main() -> None:
     parser.add_argument("lattice", type=Path)
     parser.add_argument("--streamlit", action="store_true", help="start it with `streamlit run`")
     parser.add_argument("--price", type=float, help="end with a whole new search at this C")
+    parser.add_argument("--hurry", action="store_true", help="click at once, as it warms up")
     arguments = parser.parse_args()
     command = (*STREAMLIT, "--") if arguments.streamlit else EXPLORE
-    memory = [0]
+    memory = [(0, 0)]
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport=LAPTOP)
@@ -101,11 +123,14 @@ def main() -> None:
 
             def sample() -> None:
                 while not done.wait(0.02):
-                    memory.append(process.memory_info().rss)
+                    used = process.memory_info()
+                    memory.append((used.rss, used.rss - getattr(used, "shared", 0)))
 
             threading.Thread(target=sample, daemon=True).start()
             watch = Stopwatch(page, process)
             watch.time("First page, new server", partial(page.goto, server.address()), ".figures")
+            if arguments.hurry:
+                hurry(watch)
             time.sleep(READING)
             while process.cpu_percent(0.3) > 5:  # a busy machine takes longer
                 pass
@@ -124,7 +149,8 @@ def main() -> None:
         figures = statistics.median(seconds), max(seconds), statistics.median(used), max(used)
         rows.append((kind, len(times), *(f"{figure:.2f} s" for figure in figures)))
     print_table(("Action", "Times", "Median", "Slowest", "Server CPU, median", "Most"), rows)
-    print(f"The server's peak resident memory: {max(memory) / 2**30:.2f} GiB")
+    resident, own = (max(sizes) / 2**30 for sizes in zip(*memory, strict=True))
+    print(f"The server's peak memory: {resident:.2f} GiB, or {own:.2f} without mapped files")
 
 
 if __name__ == "__main__":

@@ -20,8 +20,9 @@ from lattice_graph.progress import compiling
 from lattice_graph.runtime.interrupts import is_interrupted
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(function: Callable[..., Any], inline: bool = False) -> Any:
     options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    options["forceinline"] = inline
     others = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:

@@ -26,6 +26,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled(function))
 
 
+def inlined(function: Function) -> Function:
+    """A kernel that is built into those that call it, as handing on many arrays takes time."""
+    return cast(Function, compiled(function, inline=True))
+
+
 def filled(fill: Callable[[Array], int], dtype: DTypeLike, guess: int) -> Array:
     """The output of a kernel whose size is not known in advance.
 

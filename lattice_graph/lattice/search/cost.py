@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lattice_graph.runtime.kernels import Array, kernel
+from lattice_graph.runtime.kernels import Array, inlined, kernel
 from lattice_graph.settings import Settings
 
 RULED_OUT = 1e6
@@ -50,7 +50,7 @@ def summable(values: Array) -> Array:
     return np.round(values * 2.0**46) / 2.0**46
 
 
-@kernel
+@inlined
 def cost(
     rules: Rules, on: bool, bits: float, cover: float, log_clear: float, overlap: float
 ) -> float:
@@ -63,12 +63,12 @@ def cost(
     return rules.price / divisor if divisor > _NO_DIVISOR else RULED_OUT
 
 
-@kernel
+@inlined
 def node_cost(rules: Rules, node: Record, on: bool) -> float:
     return cost(rules, on, node.bits, node.cover, node.log_clear, node.overlap)
 
 
-@kernel
+@inlined
 def effect(rules: Rules, link: Record, node: Record, sign: float) -> float:
     """How `node`'s cost changes when the neighbour behind `link` goes on (+1) or off (-1)."""
     if link.cover == 0 and (link.overlap if node.on else link.log_clear) == 0:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.lattice.search.cost import LINK, NODE, Record, Rules, cost, node_cost, summable
 from lattice_graph.models.status import Status, is_competing, status_codes
-from lattice_graph.runtime.kernels import Array, group_by, kernel, offsets
+from lattice_graph.runtime.kernels import Array, group_by, inlined, kernel, offsets
 from lattice_graph.settings import Settings
 
 _LEAST_CLEAR = 2.0**-60
@@ -123,7 +123,7 @@ def _link(sources: Array, targets: Array, ranks: Array) -> tuple[Array, Array, A
     return offsets(np.bincount(tails[new], minlength=size)), links, link_of[: len(sources)]
 
 
-@kernel
+@inlined
 def _interaction(rules: Rules, link: Record, bits: float) -> float:
     """How much more the link's target pays for being on when the link's source is on too."""
     together = cost(rules, True, bits, link.cover, link.log_clear, link.overlap)
@@ -158,7 +158,7 @@ def settle(graph: Graph) -> None:
         node.cost = node_cost(graph.rules, node, node.on)
 
 
-@kernel
+@inlined
 def add(link: Record, node: Record, sign: float) -> None:
     node.cover += sign * link.cover
     node.log_clear += sign * link.log_clear

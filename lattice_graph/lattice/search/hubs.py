@@ -10,7 +10,7 @@ import numpy as np
 
 from lattice_graph.lattice.search.cost import LINK, Record, effect, node_cost
 from lattice_graph.lattice.search.graph import Graph
-from lattice_graph.runtime.kernels import Array, bisect, kernel, offsets
+from lattice_graph.runtime.kernels import Array, bisect, inlined, kernel, offsets
 
 DEGREE = 48
 """A hub has more links than this."""
@@ -58,7 +58,7 @@ class Hubs(NamedTuple):
         self.watched.fill(0)
 
 
-@kernel
+@inlined
 def is_hub(graph: Graph, number: int) -> bool:
     return graph.starts[number + 1] - graph.starts[number] > DEGREE
 
@@ -81,14 +81,14 @@ def _list_hubs(graph: Graph, cursors: Array, hubs: Hubs) -> None:
                 cursors[link.target] += 1
 
 
-@kernel
+@inlined
 def tells(node: Record, before: Record) -> bool:
     """Whether a node's change bears on its neighbours. Overlap does not, if it stays off."""
     moved = node.cover != before.cover or node.log_clear != before.log_clear
     return moved or node.on != before.on or (node.on and node.overlap != before.overlap)
 
 
-@kernel
+@inlined
 def flip_cost(graph: Graph, number: int) -> float:
     """How the total cost would change if this one decision were reversed."""
     node = graph.nodes[number]
@@ -100,7 +100,7 @@ def flip_cost(graph: Graph, number: int) -> float:
     return change
 
 
-@kernel
+@inlined
 def watch(graph: Graph, hubs: Hubs, number: int) -> float:
     """A node's estimate, between trials. A hub has one from the time that it is asked for."""
     if hubs.watched[number] != _ESTIMATED and is_hub(graph, number):
@@ -110,7 +110,7 @@ def watch(graph: Graph, hubs: Hubs, number: int) -> float:
     return float(hubs.estimates[number])
 
 
-@kernel
+@inlined
 def estimate(graph: Graph, hubs: Hubs, hub: int, touched: Array, before: Array) -> float:
     """`flip_cost` of a hub during a trial that has changed these nodes, but not flipped the hub."""
     change = hubs.estimates[hub]
@@ -125,7 +125,7 @@ def estimate(graph: Graph, hubs: Hubs, hub: int, touched: Array, before: Array) 
     return change
 
 
-@kernel
+@inlined
 def update(graph: Graph, hubs: Hubs, touched: Array, before: Array) -> None:
     """Bring the estimates up to date with a trial that is kept."""
     for index in range(len(touched)):
@@ -144,12 +144,12 @@ def update(graph: Graph, hubs: Hubs, touched: Array, before: Array) -> None:
                 hubs.estimates[hubs.targets[at]] += _shift(graph, hubs, at, node, before[index])
 
 
-@kernel
+@inlined
 def _own_change(graph: Graph, node: Record) -> float:
     return node_cost(graph.rules, node, not node.on) - node.cost
 
 
-@kernel
+@inlined
 def _shift(graph: Graph, hubs: Hubs, at: int, node: Record, before: Record) -> float:
     """How a node's change has altered what flipping hub `hubs.targets[at]` would do to it."""
     link, sign = hubs.links[at], -1.0 if graph.nodes[hubs.targets[at]].on else 1.0

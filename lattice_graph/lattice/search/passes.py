@@ -21,7 +21,7 @@ from lattice_graph.lattice.search.trial import (
     run_trial,
 )
 from lattice_graph.progress import stage
-from lattice_graph.runtime.kernels import Array, kernel
+from lattice_graph.runtime.kernels import Array, inlined, kernel
 from lattice_graph.runtime.parallel import ranges
 
 IMPROVEMENT = -1e-6
@@ -108,7 +108,7 @@ def search(graph: Graph, earlier: Recording | None = None) -> tuple[list[Pass], 
     return passes, recording
 
 
-@kernel
+@inlined
 def _try(graph: Graph, first: int, last: int, state: _Search, opening: bool) -> None:
     trial, clocks = state.trial, state.clocks
     for number in range(first, last):
@@ -155,7 +155,7 @@ def _replay(
             _keep(graph, number, touched, state, opening)
 
 
-@kernel
+@inlined
 def _keep(graph: Graph, tried: int, touched: int, state: _Search, opening: bool) -> None:
     """Keep a trial. The `opening` pass changes so much that all are tried again, untold."""
     trial, clocks = state.trial, state.clocks
@@ -173,7 +173,7 @@ def _keep(graph: Graph, tried: int, touched: int, state: _Search, opening: bool)
     end_trial(graph, trial, touched, True)
 
 
-@kernel
+@inlined
 def _stands(graph: Graph, hubs: Hubs, number: int, since: int, clocks: _Clocks) -> bool:
     """Whether a node's trial would go as it last did."""
     node, index = number, 0
@@ -182,7 +182,7 @@ def _stands(graph: Graph, hubs: Hubs, number: int, since: int, clocks: _Clocks) 
     return node < 0
 
 
-@kernel
+@inlined
 def _is_stale(graph: Graph, hubs: Hubs, number: int, since: int, clocks: _Clocks) -> bool:
     if clocks.stale[number] > since:
         return True
@@ -193,7 +193,7 @@ def _is_stale(graph: Graph, hubs: Hubs, number: int, since: int, clocks: _Clocks
     return False
 
 
-@kernel
+@inlined
 def _announce(graph: Graph, hubs: Hubs, number: int, clocks: _Clocks) -> None:
     """A node has changed, and with it the cost of flipping each of its neighbours."""
     clocks.stale[number] = clocks.changed[number] = clocks.now[0]

@@ -13,7 +13,7 @@ import numpy as np
 from lattice_graph.lattice.search.cost import Record
 from lattice_graph.lattice.search.graph import Graph
 from lattice_graph.lattice.search.hubs import ROUNDING, Hubs, watch
-from lattice_graph.runtime.kernels import Array, kernel
+from lattice_graph.runtime.kernels import Array, inlined
 
 _NEAR, _BESIDE, _ALTERED, _DIVERGED = 1, 2, 3, 4
 """A node is next to an altered one, is next to a diverged one, has another cost, or diverged."""
@@ -62,7 +62,7 @@ class Replay(NamedTuple):
         return replay
 
 
-@kernel
+@inlined
 def departs(graph: Graph, hubs: Hubs, replay: Replay, number: int) -> bool:
     """Whether a node's trial may go otherwise than it did. A hub far from flipping is no cause."""
     if replay.reached[number]:
@@ -77,7 +77,7 @@ def departs(graph: Graph, hubs: Hubs, replay: Replay, number: int) -> bool:
     return False
 
 
-@kernel
+@inlined
 def diverge(graph: Graph, replay: Replay, numbers: Array, alike: Array) -> None:
     """These nodes have changed in one search, and only those that are `alike` in the other too."""
     for number in numbers:
@@ -92,13 +92,13 @@ def diverge(graph: Graph, replay: Replay, numbers: Array, alike: Array) -> None:
                 _reach(graph, replay, other, _ALTERED if alters else _BESIDE)
 
 
-@kernel
+@inlined
 def _alters(replay: Replay, link: Record) -> bool:
     """Whether a link's source bears on its target's cost. Overlap does not, if that stays off."""
     return bool(link.cover != 0 or link.log_clear != 0 or replay.was_on[link.target])
 
 
-@kernel
+@inlined
 def _reach(graph: Graph, replay: Replay, number: int, degree: int) -> None:
     if not replay.reached[number]:
         for link in graph.links[graph.starts[number] : graph.starts[number + 1]]:

@@ -10,7 +10,7 @@ import numpy as np
 from lattice_graph.lattice.search.cost import NODE, node_cost
 from lattice_graph.lattice.search.graph import Graph, add
 from lattice_graph.lattice.search.hubs import ROUNDING, Hubs, estimate, flip_cost, is_hub
-from lattice_graph.runtime.kernels import Array, kernel
+from lattice_graph.runtime.kernels import Array, inlined
 
 RIVALS = 5
 _NOISE = 1e-8
@@ -45,7 +45,7 @@ class Trial(NamedTuple):
         )  # fmt: skip
 
 
-@kernel
+@inlined
 def pick_rivals(graph: Graph, number: int, rivals: Array) -> int:
     """The strongest links to free neighbours in the opposite state. Ties go by phrase."""
     size, on = 0, graph.nodes[number].on
@@ -64,7 +64,7 @@ def pick_rivals(graph: Graph, number: int, rivals: Array) -> int:
     return size
 
 
-@kernel
+@inlined
 def run_trial(graph: Graph, number: int, rivals: int, trial: Trial) -> tuple[float, int]:
     """Try a node against the first `rivals` of `trial.rivals`, leaving the graph changed.
 
@@ -89,7 +89,7 @@ def run_trial(graph: Graph, number: int, rivals: int, trial: Trial) -> tuple[flo
     return margin, touched
 
 
-@kernel
+@inlined
 def _may_pay(graph: Graph, link: int, trial: Trial, touched: int) -> bool:
     """False if flipping a link's target surely raises the cost, where that is quick to tell."""
     rival, drop = graph.links[link].target, np.inf
@@ -101,7 +101,7 @@ def _may_pay(graph: Graph, link: int, trial: Trial, touched: int) -> bool:
     return drop == np.inf
 
 
-@kernel
+@inlined
 def flip(graph: Graph, number: int, trial: Trial, touched: int, for_good: bool) -> int:
     """Reverse one decision. Returns the new length of `trial.touched`.
 
@@ -123,7 +123,7 @@ def flip(graph: Graph, number: int, trial: Trial, touched: int, for_good: bool) 
     return touched
 
 
-@kernel
+@inlined
 def _touch(graph: Graph, number: int, trial: Trial, touched: int) -> int:
     if trial.is_touched[number]:
         return touched
@@ -132,7 +132,7 @@ def _touch(graph: Graph, number: int, trial: Trial, touched: int) -> int:
     return touched + 1
 
 
-@kernel
+@inlined
 def end_trial(graph: Graph, trial: Trial, touched: int, keep: bool) -> None:
     for index in range(touched):
         number = trial.touched[index]
