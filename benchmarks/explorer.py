@@ -99,8 +99,8 @@ def hurry(watch: Stopwatch) -> None:
     for phrase in PHRASES:
         action = partial(enter, page, "Look up a phrase", phrase)
         watch.time("Look up a phrase, during the warm-up", action, ".verdict")
-    action = page.get_by_role("link", name="What if it had").click
-    watch.time("What if, during the warm-up", action, ".figures")
+    link = page.get_by_role("link", name="What if it had")
+    watch.time("What if, during the warm-up", link.click, ".figures")
 
 
 def main() -> None:
