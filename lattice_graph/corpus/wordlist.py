@@ -8,10 +8,13 @@ from itertools import takewhile
 from weakref import ReferenceType, ref
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus
+from lattice_graph.corpus.corpus import BARRIER, SENTENCE_END, Corpus, per_corpus
 from lattice_graph.phrases import spell_lemma
 from lattice_graph.runtime.arrays import is_among
+from lattice_graph.runtime.kernels import Array
 
 _PLACES = 1 << 16
 """How many of a lemma's occurrences are searched for a contraction."""
@@ -33,7 +36,7 @@ def _lemma_counts(weak: ReferenceType[Corpus], forms: frozenset[str]) -> dict[st
     plain = list({*forms, *(form.replace("'", "’").replace("␣", " ") for form in forms)})
     symbols = corpus.lemmas.find(plain)
     is_lemma = np.isin(corpus.lemmas.symbols, symbols[symbols != BARRIER], kind="sort")
-    found = is_among(corpus.folded_forms, plain) | is_lemma
+    found = _has_form(corpus, plain) | is_lemma
     if corpus.unwritten.any():
         written = [
             space + w for space in (" ", "") for word in plain for w in (word, word.capitalize())
@@ -48,6 +51,21 @@ def _lemma_counts(weak: ReferenceType[Corpus], forms: frozenset[str]) -> dict[st
         if shown != form and shown in forms and (lemmas := _contraction_lemmas(corpus, row)):
             counts[shown][lemmas] += one["count"]
     return dict(counts)
+
+
+def _has_form(corpus: Corpus, forms: list[str]) -> Array:
+    """Whether each type is one of these in lower case. Ranks compare far faster than text."""
+    known, wanted = _forms_in_order(corpus), pa.array(forms, pa.string())
+    places = np.minimum(pc.search_sorted(known, wanted).to_numpy(), len(known) - 1)
+    ranks = places[np.asarray(pc.equal(known.take(places), wanted))] + 1
+    return np.isin(corpus.form_ranks, ranks, kind="sort")
+
+
+@per_corpus
+def _forms_in_order(corpus: Corpus) -> pa.Array:
+    types = np.empty(int(corpus.form_ranks.max()), np.int64)
+    types[corpus.form_ranks - 1] = np.arange(len(corpus.types))
+    return corpus.folded_forms.take(types)
 
 
 def substrings(text: str) -> Iterator[str]:
