@@ -61,6 +61,7 @@ def samples(lattice: lg.Lattice) -> dict[str, list[str]]:
     entries, winners = lg.entries(lattice, families=True)["phrase"].to_pylist(), lattice.lexicon
     sure = winners.filter(winners["confidence"].to_numpy() >= SURE)
     return {
+        "First 100": entries[:100],
         "First 300": entries[:300],
         "First 3,000": draw(entries[:3000], 200),
         f"Confidence {SURE} or more": draw(sure["phrase"].to_pylist(), 100),
