@@ -137,6 +137,20 @@ def fit_rises(examples: Examples, prior: Mapping[Cue, Array]) -> dict[Cue, Array
     return dict(zip(cues, np.split(rises, ends), strict=False))
 
 
+def centred(rises: Mapping[Cue, Array], examples: Examples, term: str) -> dict[Cue, Array]:
+    """The same sums, with a term at 0 midway between the good and bad phrases of each sort.
+
+    Its free curves leave it no natural zero. What is usual for a sort goes to the shape.
+    """
+    own = {cue: values for cue, values in examples.cues.items() if cue[0] == term}
+    columns, strata = design(examples._replace(cues=own, biases=examples.biases[:, :0]))
+    odds = (columns @ np.vstack([rises[cue] for cue in own]) * strata).sum(1)
+    good, share = examples.labels, np.average(examples.labels, weights=examples.weights)
+    weighted = strata.T * examples.weights * (good / share + (1 - good) / (1 - share))
+    usual = np.linalg.solve(weighted @ strata + np.eye(len(_SETS)), weighted @ odds)[None]
+    return {**rises, (term, "base"): -usual, ("shape", "base"): rises["shape", "base"] + usual}
+
+
 def logistic(
     columns: Array,
     strata: Array,

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 import lattice_graph as lg
-from benchmarks.curves import Examples, as_weights, fit_rises, logistic
+from benchmarks.curves import Examples, as_weights, centred, fit_rises, logistic
 from lattice_graph.evaluation.items import NO_ID, read_items, rows_of
 from lattice_graph.lattice.building import remodel
 from lattice_graph.lattice.ranking import confidence_evidence
@@ -135,7 +135,7 @@ def examples_of(found: Statistics, sets: list[Labelled]) -> Examples:
         for term, measure in CUES.items()
         for name, values in measure(found)(slice(0, len(found.candidates))).items()
         if name != "ubiquity"
-    }
+    } | {("shape", "base"): np.ones(len(rows), np.float32)}
     # The commonest phrases are few, but a mistake among them is the first that a reader sees.
     common = doublings_over(counts) / 5 + ubiquity(counts, len(found.corpus))
     importance = importance[held] * (1 + common)
@@ -160,6 +160,8 @@ def fit_terms(by_profile: dict[str, list[Examples]]) -> None:
         ordered = ("shape", "context", "boundaries") * (profile == "postpositional")
         prior = {cue: rises for cue, rises in chief.items() if cue[0] not in ordered}
         rises = chief if profile == "prepositional" else fit_rises(pooled(parts), prior)
+        for term in ("context", "ends"):
+            rises = centred(rises, pooled(parts), term)
         WEIGHTS[profile] = fitted = as_weights(rises, SCALE)
         base, uses = fitted["shape"]["base"], fitted["frequency"]["uses"]
         offset = OFFSET - START - STRICTER.get(profile, 0)

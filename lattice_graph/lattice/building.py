@@ -129,7 +129,7 @@ def _score_and_link(model: Model, pool: Pool, nodes: Mapping[str, Any]) -> Latti
     return Lattice(
         nodes=pa.table(columns, schema=node_schema(model)),
         overlaps=_overlaps(model, pool, edges, competes),  # first, as it needs the most memory
-        subsumes=_subsumes(model, pool, edges, field.scores),
+        subsumes=_subsumes(model, pool, edges, field.scores, competes),
         settings=pool.settings,
         origin=Origin.of(pool.corpus),
         corpus=pool.corpus,
@@ -160,7 +160,7 @@ def _nodes(corpus: Corpus, candidates: Candidates, min_lpr: Array) -> dict[str, 
     }
 
 
-def _subsumes(model: Model, pool: Pool, edges: Below, scores: Array) -> pa.Table:
+def _subsumes(model: Model, pool: Pool, edges: Below, scores: Array, competes: Array) -> pa.Table:
     counts, lengths = pool.counts, pool.words.lengths.astype(np.int32)
     sources, steps = edges.sources, np.empty(len(edges.targets), np.int32)
     cover, clear = np.empty((2, len(steps)))
@@ -172,6 +172,8 @@ def _subsumes(model: Model, pool: Pool, edges: Below, scores: Array) -> pa.Table
         clear[part] = np.minimum(1, model.clear(scores[above], scores[below]))
 
     list(in_threads(weigh, ranges(len(steps), _PART)))
+    felt = np.flatnonzero(competes[sources] & competes[edges.targets])
+    cover[felt] *= model.holds(pool, sources[felt], edges.targets[felt])
     return pa.table([sources, edges.targets, steps, cover, clear], schema=SUBSUMES)
 
 

@@ -9,8 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from lattice_graph.corpus.corpus import BARRIER, Corpus
+from lattice_graph.languages.tagset import Tagset
 from lattice_graph.models.model import Statistics
-from lattice_graph.models.shapes import NO_FILLER, Outlines
+from lattice_graph.models.shapes import Outlines, never_in_gaps
 from lattice_graph.models.weights import Cues, ubiquity
 from lattice_graph.runtime.kernels import Array, kernel
 from lattice_graph.statistics.candidates import Trie, child
@@ -230,7 +231,9 @@ def context_cues(around: Array) -> Cues:
 
 def _independence(found: Statistics) -> Measure:
     counts = found.candidates.counts
-    longer = holders(found.direct, found.candidates.words, counts, found.outlines)
+    longer = holders(
+        found.direct, found.candidates.words, counts, found.outlines, found.corpus.tagset
+    )
 
     def measure(rows: slice) -> Cues:
         held = counts[longer[rows]] * (longer[rows] >= 0) / counts[rows]
@@ -239,9 +242,11 @@ def _independence(found: Statistics) -> Measure:
     return measure
 
 
-def holders(direct: Below, words: Ngrams, counts: Array, outlines: Outlines) -> Array:
+def holders(
+    direct: Below, words: Ngrams, counts: Array, outlines: Outlines, tagset: Tagset
+) -> Array:
     """For each phrase, the most frequent one that adds a word which does not dangle, or -1."""
-    found, unfit = np.full(len(counts), -1, np.int32), outlines.inside & NO_FILLER
+    found, unfit = np.full(len(counts), -1, np.int32), outlines.inside & never_in_gaps(tagset)
     _hold(direct, counts, words.firsts, words.lasts, outlines.dangling, unfit, found)
     return found
 
@@ -285,7 +290,7 @@ def shape_cues(outlines: Outlines, bare_nouns: bool) -> Cues:
         f"{name} {place}": masks & bit != 0
         for place, masks in places.items()
         for name, bit in CLASS_BIT.items()
-    } | {"four words or more": outlines.lengths > 3, "base": outlines.lengths > 0}
+    } | {"four words or more": outlines.lengths > 3}
 
 
 def _capitals(found: Statistics) -> Measure:

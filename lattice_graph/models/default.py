@@ -6,7 +6,7 @@ from lattice_graph.corpus.copies import without_copies
 from lattice_graph.corpus.corpus import Corpus
 from lattice_graph.corpus.wavering import settled, settled_like
 from lattice_graph.models.model import MIN_SCORE, Field, Model, Pool, covered_up_to
-from lattice_graph.models.shapes import NO_FILLER, Outlines
+from lattice_graph.models.shapes import Outlines, never_in_gaps
 from lattice_graph.models.status import Status
 from lattice_graph.models.terms import FIRST_TERMS, TERMS
 from lattice_graph.runtime.kernels import Array
@@ -40,16 +40,34 @@ class DefaultModel(Model):
 
     def who_competes(self, pool: Pool, scores: Array) -> Field:
         """A phrase is hard covered only if that leads up to one that is as strong, and not weak."""
-        above, below = _true_steps(pool, *_hard_steps(pool))
+        above, below = _hard_steps(pool)
         ratio = 1 - OWN * (1 - pool.settings.hard_cover)
         bound = pool.counts[below] <= covered_up_to(pool.counts[above], ratio)
         own, least = pool.counts[below] - pool.counts[above], pool.settings.min_count_for(0)
-        hard = bound | (own < least) | (scores[below] < SURE)
+        holds = self.holds(pool, above, below)
+        bound &= holds
+        hard = bound | holds & ((own < least) | (scores[below] < SURE))
         needed = np.maximum(scores, MIN_SCORE)
         needed[below[bound]] = np.maximum(scores / SLACK, np.minimum(needed, SURE))[below[bound]]
         statuses = np.where(scores < MIN_SCORE, Status.WEAK, Status.LOST).astype(np.int8)
         statuses[_best_above(above[hard], below[hard], scores) >= needed] = Status.HARD_COVERED
         return Field(statuses, scores)
+
+    def holds(self, pool: Pool, above: Array, below: Array) -> Array:
+        """Not one that has, in place of the gap, a word that cannot fill one."""
+        corpus, words = pool.corpus, pool.words
+        firsts, lasts = words.firsts, words.lasts
+        inner = (firsts[above] == firsts[below]) & (lasts[above] == lasts[below])
+        if inner.any():
+            longer, shorter = (
+                Outlines.of(
+                    pool.tags.take(rows), corpus.tags.names, words.take(rows), corpus.lemmas.names,
+                    corpus.tagset,
+                ).inside
+                for rows in (above[inner], below[inner])
+            )  # fmt: skip
+            inner[inner] = longer & ~shorter & never_in_gaps(corpus.tagset) != 0
+        return ~inner
 
     def cover(self, shares: Array) -> Array:
         """Squared, so that many rare extensions together cannot outvote their core."""
@@ -70,6 +88,7 @@ class FirstModel(DefaultModel):
     """The default of format 1. Its lattices keep their terms' bits, and their edges."""
 
     rules = "default-1"
+    holds = Model.holds
 
     def who_competes(self, pool: Pool, scores: Array) -> Field:
         statuses = np.where(scores < MIN_SCORE, Status.WEAK, Status.LOST).astype(np.int8)
@@ -92,25 +111,6 @@ def _hard_steps(pool: Pool) -> tuple[Array, Array]:
     above, below = pool.direct.sources, pool.direct.targets
     hard = pool.counts[below] <= covered_up_to(pool.counts, pool.settings.hard_cover)[above]
     return above[hard], below[hard]
-
-
-def _true_steps(pool: Pool, above: Array, below: Array) -> tuple[Array, Array]:
-    """Less those to a phrase that has, in place of the gap, a word that cannot fill one."""
-    corpus, words = pool.corpus, pool.words
-    inner = (words.firsts[above] == words.firsts[below]) & (
-        words.lasts[above] == words.lasts[below]
-    )
-    if not inner.any():
-        return above, below
-    longer, shorter = (
-        Outlines.of(
-            pool.tags.take(rows), corpus.tags.names, words.take(rows), corpus.lemmas.names,
-            corpus.tagset,
-        ).inside
-        for rows in (above[inner], below[inner])
-    )  # fmt: skip
-    inner[inner] = longer & ~shorter & NO_FILLER != 0
-    return above[~inner], below[~inner]
 
 
 def _best_above(above: Array, below: Array, scores: Array) -> Array:

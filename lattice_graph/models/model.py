@@ -285,6 +285,10 @@ class Model:
         """Each candidate's status before the search, and its final score."""
         raise NotImplementedError
 
+    def holds(self, pool: Pool, above: Array, below: Array) -> Array:
+        """Which of these longer phrases share uses with the shorter ones, and so cover them."""
+        return np.ones(len(above), np.bool_)
+
     def cover(self, shares: Array) -> Array:
         """The `cover` of longer phrases that have these shares of shorter ones' counts."""
         return shares

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from lattice_graph.languages.gaps import atoms_of
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.runtime.kernels import Array
 from lattice_graph.statistics.habits import CLASS_BIT, among, class_masks
@@ -28,11 +29,17 @@ LASTS = {
     "verb": "VERB",
     "other": "DET CCONJ PRON AUX",
 }
-"""Broad classes of a first and of a last word. Evidence is weighed differently for each: a noun
-after *in terms of* is no cause for doubt, as one after *a good* is."""
+"""Broad classes of a first and of a last word. Evidence is weighed differently for each: a clause
+is expected after *as if*, and not after *give up*."""
 
-NO_FILLER = sum(CLASS_BIT[name] for name in ("ADP", "ADV", "AUX", "CCONJ", "SCONJ", "VERB"))
-"""Few gaps hold these, so *by and large* says nothing of *by * large*, which is below it."""
+_LINKING = {"ADP", "ADV", "AUX", "CCONJ", "SCONJ", "VERB"}
+
+
+def never_in_gaps(tagset: Tagset) -> int:
+    """A mask of classes. So *by and large* says nothing of *by * large*, which is below it."""
+    atoms = {atom.partition("/")[0] for atom in atoms_of(tagset.gap)}
+    fillers = _LINKING if "." in atoms else atoms | {tagset.shape_class(tag, "") for tag in atoms}
+    return sum(CLASS_BIT[name] for name in _LINKING - fillers)
 
 
 def _numbers(broad: dict[str, str]) -> Array:

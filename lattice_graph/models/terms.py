@@ -24,6 +24,7 @@ from lattice_graph.statistics.shared_uses import uses_held
 from lattice_graph.statistics.subsumption import Below
 from lattice_graph.statistics.surroundings import (
     COMPARED,
+    commonest_neighbour,
     count_meetings,
     neighbours,
     surroundings_of,
@@ -56,9 +57,13 @@ _CLASSES = {
 def _bits(term: str, found: Statistics) -> Array:
     measure = cues.CUES[term](found)
     profile = profile_of(found.habits.head_final, found.corpus.tagset)
-    bits = found.in_parts(
-        lambda rows: weigh(profile, term, measure(rows), found.sorts[rows], found.blend[rows])
-    )
+
+    def weighed(rows: slice) -> Array:
+        sorts = found.sorts[rows]
+        measured = {"base": np.ones(len(sorts), np.bool_), **measure(rows)}
+        return weigh(profile, term, measured, sorts, found.blend[rows])
+
+    bits = found.in_parts(weighed)
     # A score starts from minLPR in full, so its fitted worth is a correction to that.
     return START + bits - np.log2(found.min_lpr) if term == "cohesion" else bits
 
@@ -72,7 +77,7 @@ def _each_cue(facts: Facts, term: str, measured: Cues) -> dict[str, float]:
     return dict(sorted(bits.items(), key=lambda one: one[1], reverse=facts.node[term] >= 0))
 
 
-def _cohesion_reason(facts: Facts) -> Reason:
+def _cohesion_reason(facts: Facts, start: float = START) -> Reason:
     node = facts.node
     if not facts.slots:
         tied = node["min_lpr"] * 2 ** node["cohesion"] > facts.settings.C
@@ -81,7 +86,11 @@ def _cohesion_reason(facts: Facts) -> Reason:
     cues.expect_by_grammar(np.array([0, len(facts.slots)]), slots, expected := np.empty(1))
     times = max((node["count"] + cues.PRIOR) / 2 ** expected.item(), 1)
     plain, only = (f"the whole phrase is {likelihood(times, h, place='')}" for h in ("", "only "))
-    return Reason(plain, {"ratio": times}, opposing=only)
+    # Its bits correct those of minLPR, so by themselves they may have either sign.
+    joint = np.log2(node["min_lpr"]) + node["cohesion"] - start
+    over = f" over the {start:g} that every phrase starts with" * bool(start)
+    said = f"{plain} (with its weakest word, {joint:+.1f} bits{over})"
+    return Reason(said, {"ratio": times}, supporting=plain, opposing=only)
 
 
 def _attraction_reason(facts: Facts) -> Reason:
@@ -126,8 +135,10 @@ def _cloze_reason(facts: Facts) -> Reason:
     openings, end = min(ends) if easy else max(ends)
     calls = "calls" if easy else "does not call"
     filled = f"{_percent(node['count'], openings)} of “{with_slot(node['phrase'], end)}”"
+    word = as_worded(node, lemmas[end])
+    forms = "in any form, " * (word.lower() != lemmas[end])
     return Reason(
-        f"the rest {calls} for “{as_worded(node, lemmas[end])}” (it fills {filled})",
+        f"the rest {calls} for “{word}” ({forms}it fills {filled})",
         {"word": lemmas[end], "word_slots": openings},
     )
 
@@ -207,6 +218,8 @@ def _ends_reason(facts: Facts) -> Reason:
     measured = cues.end_cues(uses.corpus, span, around, _words(facts), habits_of(uses.corpus))
     bits, (first, last) = _each_cue(facts, "ends", measured), _outer_words(node)
     chief = next(iter(bits))
+    if bits[chief] > -_SLIGHT:
+        return Reason("its outer words do less for it than those of most set phrases")
     value = measured[chief].item()
     how = "often" if value > 0 else "seldom" if value < -1 else "only now and then"
     inflected = _of_uses(facts, around["inflected"].item(), around["seen"].item())
@@ -214,12 +227,12 @@ def _ends_reason(facts: Facts) -> Reason:
     said = {
         "first is common": f"{first} {common}",
         "last is common": f"{last} {common}",
-        "first opens": f"{first} {how} opens a clause",
-        "first closes": f"{first} {how} ends a clause",
-        "last opens": f"{last} {how} opens a clause",
-        "last closes": f"{last} {how} ends a clause",
+        "first opens": f"elsewhere {first} {how} opens a clause",
+        "first closes": f"elsewhere {first} {how} ends a clause",
+        "last opens": f"elsewhere {last} {how} opens a clause",
+        "last closes": f"elsewhere {last} {how} ends a clause",
         "first is inflected": f"{first} is inflected in {inflected}",
-        "last is inflected": f"{last} is an inflected form",
+        "last is inflected": "its last word is usually inflected",
     }
     if chief not in said:
         written = (
@@ -245,18 +258,19 @@ def _context_reason(facts: Facts) -> Reason:
     if not uses:
         return Reason(said)
     around = _around(uses)
-    # A neighbour that is absent would be a poor reason to give.
-    present = {name: cue for name, cue in cues.context_cues(around).items() if cue[0] > _OFTEN}
-    telling = [name for name, own in _each_cue(facts, "context", present).items() if own * bits > 0]
-    if not telling:
+    measured = cues.context_cues(around)
+    chief, own = next(iter(_each_cue(facts, "context", measured).items()))
+    # A neighbour that is absent, or that does little, would be a poor reason to give.
+    if measured[chief][0] <= _OFTEN or own / bits < 0.5:
         return Reason(said)
-    trait, side = telling[0].split()
+    trait, side = chief.split()
     found, seen = neighbours(around, side, trait).item(), around["seen"].item()
     neighbour = _classes(facts)["ADP"] if trait == "adposition" else cues.NEIGHBOURS[trait]
+    word = commonest_neighbour(uses.corpus, uses.spans, side, trait)
     stands = "precedes" if side == "before" else "follows"
     return Reason(
-        f"{said} ({neighbour} {stands} {_of_uses(facts, found, seen)})",
-        {"seen": seen, "side": side, "neighbour": trait, "uses": found},
+        f"{said} ({neighbour}, such as “{word}”, {stands} {_of_uses(facts, found, seen)})",
+        {"seen": seen, "side": side, "neighbour": trait, "word": word, "uses": found},
     )
 
 
@@ -269,7 +283,9 @@ def _independence_reason(facts: Facts) -> Reason:
     phrases, counts = ([one[name] for one in nodes] for name in ("phrase", "count"))
     direct = Below(np.append(0, np.arange(len(nodes))), np.zeros(len(nodes) - 1, np.int32))
     outlines = _outlines(nodes, facts.tagset)
-    holder = cues.holders(direct, _numbered(phrases)[0], np.array(counts), outlines)[0]
+    holder = cues.holders(direct, _numbered(phrases)[0], np.array(counts), outlines, facts.tagset)[
+        0
+    ]
     if holder < 0:  # a part of a lattice may lack it
         return Reason("one longer phrase holds many of its uses")
     longer = nodes[holder]
@@ -286,11 +302,13 @@ def _shape_reason(facts: Facts) -> Reason:
         return Reason("its word classes say little either way")
     bare_nouns = facts.corpus is not None and habits_of(facts.corpus).bare_nouns
     fitting = {name: cue for name, cue in cues.shape_cues(outline, bare_nouns).items() if cue[0]}
-    del fitting["base"]
     bits = _notable(_each_cue(facts, "shape", fitting))
     words = _classes(facts)
     by_mask = {CLASS_BIT[name]: said for name, said in words.items()}
-    first, last = by_mask[outline.first.item()], by_mask[outline.last.item()]
+    first, last = (
+        f"the marker {word}" if among(mask, "PART") else by_mask[mask.item()]
+        for word, mask in zip(_outer_words(node), (outline.first, outline.last), strict=True)
+    )
     pair = node["length"] == 2 and not node["gapped"]
     classes = f"as {first} and {last}" if pair else f"from {first} to {last}"
     telling = (name for name, own in bits.items() if own * node["shape"] > 0)
@@ -365,6 +383,7 @@ TERMS = (
 )
 
 _FIRST_REASONS: dict[str, Callable[[Facts], Reason]] = {
+    "cohesion": partial(_cohesion_reason, start=0),
     "shape": _first_shape_reason,
     "boundaries": partial(_boundaries_reason, among_cues=("closing", "alone")),
 }

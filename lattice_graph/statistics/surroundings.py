@@ -1,6 +1,8 @@
 """What stands around a phrase, in a sample of its uses: barriers, kinds of word, repeated passages,
 and how often its two rarest words meet, in that phrase or not."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from lattice_graph.corpus.corpus import Corpus
@@ -85,9 +87,21 @@ def surroundings_of(corpus: Corpus, spans: Array, length: int, gap: int) -> Arra
     return found
 
 
-def neighbours(around: Array, side: str, trait: str) -> Array:
+def neighbours(around: Array | Mapping[str, Array], side: str, trait: str) -> Array:
     """How many of the uses seen have a token with one of the `TRAITS` at one `side`."""
     return (around[side] >> np.uint64(8 * TRAITS.index(trait))).astype(np.uint8)
+
+
+def commonest_neighbour(corpus: Corpus, spans: Array, side: str, trait: str) -> str:
+    """The word with this trait that stands `before` or `after` most of the uses seen."""
+    seen = min(len(spans), SAMPLE)
+    sample = spans[np.arange(seen) * len(spans) // seen]
+    types = corpus.tokens[
+        (sample >> WIDTH_BITS) + (-1 if side == "before" else (sample & WIDTH) + 1)
+    ]
+    fit = neighbours({side: habits_of(corpus).traits[types]}, side, trait) > 0
+    types, counts = np.unique(types[fit], return_counts=True)
+    return str(corpus.column("form")[types[counts.argmax()]])
 
 
 def count_meetings(corpus: Corpus, words: Ngrams) -> Array:

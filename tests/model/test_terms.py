@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lattice_graph as lg
+from lattice_graph.languages.language import load_language
+from lattice_graph.languages.tagset import Tagset
 from lattice_graph.lattice.building import build_lattice, remodel
 from lattice_graph.lattice.schema import NODES
 from lattice_graph.models import weights
 from lattice_graph.models.cues import CUES
 from lattice_graph.models.model import Pool
-from lattice_graph.models.shapes import Outlines
+from lattice_graph.models.shapes import Outlines, never_in_gaps
 from lattice_graph.models.status import Status
 from lattice_graph.settings import Settings
 from lattice_graph.statistics.habits import CLASS_BIT
@@ -188,8 +190,21 @@ def test_a_word_that_cannot_fill_a_gap_covers_no_gapped_phrase(planting):
         *spread("_ by/IN a/DT large/JJ _", 3),
     )
     assert lattice["by and large"]["selected"]
+    rows = [np.array([lattice[phrase]["id"]]) for phrase in ("by and large", "by * large")]
+    words, tags = (
+        unspell(lattice.nodes[name], layer.names)
+        for name, layer in (("phrase", lattice.corpus.lemmas), ("tags", lattice.corpus.tags))
+    )
+    pool = Pool(lattice.corpus, None, words, tags, None, None)
+    assert lg.PAPER_MODEL.holds(pool, *rows) and not lg.DEFAULT_MODEL.holds(pool, *rows)
     assert lattice["by * large"]["status"] != "hard_covered"
     assert cues_of(lattice, "independence", "by * large")["held"] == 0
+
+
+def test_what_cannot_fill_a_gap_depends_on_the_language(default):
+    japanese = Tagset.from_data("unidic", load_language("ja").data)
+    assert never_in_gaps(default.corpus.tagset) & CLASS_BIT["ADP"]
+    assert not never_in_gaps(japanese) & CLASS_BIT["ADP"]
 
 
 def test_a_gap_that_pronouns_fill_is_a_truer_slot_than_one_that_one_noun_does(planting):
@@ -224,7 +239,7 @@ def test_a_curve_is_straight_between_its_points_and_blends_rare_with_frequent(mo
 @pytest.mark.parametrize("profile", ["prepositional", "postpositional", "induced"])
 def test_every_stored_curve_belongs_to_a_cue(default, profile):
     for term in CUES:
-        assert set(weights.WEIGHTS[profile][term]) <= set(cues_of(default, term, "red tape"))
+        assert set(weights.WEIGHTS[profile][term]) <= {"base", *cues_of(default, term, "red tape")}
 
 
 @pytest.mark.parametrize("profile", ["prepositional", "postpositional", "induced"])
@@ -336,7 +351,7 @@ def test_the_words_around_a_phrase_tell_a_unit_from_a_piece(planting):
         *spread("_ be/VB in/IN place/NN ,/, _"), *spread("_ quite/RB tall/JJ _ ,/, _")
     )
     assert lattice["in place"]["context"] > 0 > lattice["quite tall"]["context"]
-    assert "precedes all of its 20 uses" in reasons_of(lattice, "in place")["context"]
+    assert "such as “be”, precedes all of its 20" in reasons_of(lattice, "in place")["context"]
     assert cues_of(lattice, "context", "quite tall")["noun after"] == pytest.approx(20 / 24)
 
 
@@ -364,7 +379,7 @@ def test_word_order_is_read_off_the_corpus(planting, default):
 
 def test_with_postpositions_a_pattern_should_not_break_off_at_its_verb(planting):
     lattice = planting(*spread("_ kamo/IN shire/VB nai/MD _"), head_final=True)
-    assert lattice["kamo shire"]["shape"] < lattice["kamo shire nai"]["shape"]
+    assert lattice["kamo shire nai"]["selected"] and not lattice["kamo shire"]["selected"]
 
 
 def test_a_gap_costs_less_in_a_verb_that_also_occurs_whole(planting, default):
