@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import Corpus, per_corpus, per_corpus_on_disk
+from lattice_graph.corpus.corpus import SENTENCE_END, Corpus, per_corpus, per_corpus_on_disk
 from lattice_graph.languages.patterns import present_facts
 from lattice_graph.lookup.matches import Matches
 from lattice_graph.phrases import GAP
@@ -35,6 +35,8 @@ _PROOF = 0.05
 """And this share must show that the gap holds a whole noun phrase."""
 _PASSIVE, _LEAD = 0.25, 5
 """A verb that is passive this often is cited so, if that form has this lead over the plain one."""
+_REACH = 12
+"""A verb's subject is sought among fewer than so many words before it."""
 _ENOUGH, _LARGE = 10, 100_000
 """A word with so many uses, in so many tokens, is expected to occur as its lemma."""
 
@@ -42,12 +44,14 @@ _ENOUGH, _LARGE = 10, 100_000
 def citation_forms(found: Matches, worded: VariantCounts, fillers: VariantCounts) -> pa.Array:
     """Each phrase's form for a dictionary. It is null for one that does not occur."""
     rules = present_facts(found.corpus.language)["citation"]
+    worded = _in_usual_sense(worded)
     is_passive = _is_passive(found, worded, rules)
     names = np.array([ANYTHING, *(rule["say"] for rule in rules.get("gaps", ()))])
     names = names[_gap_kinds(fillers, rules)]
     is_owned = names == rules.get("possessive", "")
     one, several = _owned_by_one(_uses_of(found, is_owned), rules)
-    chosen = _plainest(worded, is_passive, (one >= _COMMON) & (one > 3 * several), rules)
+    owns_one = (one >= _COMMON) & (one > 3 * several) | _has_one_after_genitive(worded, rules)
+    chosen = _plainest(worded, is_passive, owns_one, rules)
     cited = worded.cases[chosen]
     texts = _without_opening_capital(found, cited, worded.texts.take(chosen))
     texts = _with_plain_opening(found, worded, cited, texts, is_passive, rules)
@@ -55,7 +59,18 @@ def citation_forms(found: Matches, worded: VariantCounts, fillers: VariantCounts
     texts = _without_elision(cited, texts)
     if endings := rules.get("stem_before"):
         texts = _with_whole_verb(cited, texts, endings)
+    names = _with_owner_told(_uses_of(found, is_owned), fillers, names, rules)
     return unfilter(_with_gap_named(cited, texts, names), found.counts > 0)
+
+
+def _in_usual_sense(worded: VariantCounts) -> VariantCounts:
+    """Without *go to* a place, if most uses are one wording before an infinitive: *going to*."""
+    cases, corpus = worded.cases, worded.cases.corpus
+    first, last = corpus.tokens[cases.starts], corpus.tokens[cases.ends - 1]
+    leads = (worded.shares > 0.5) & _of_class(corpus, ["PART"], last)
+    leads &= ~_is_like_participle(corpus)[first]  # *agreed to* is only a tense
+    kept = (worded.share(leads) == 0)[cases.owners] | ~_of_class(corpus, ["ADP"], last)
+    return VariantCounts(cases[kept], worded.texts.filter(kept), worded.counts[kept])
 
 
 def _plainest(worded: VariantCounts, is_passive: Array, owns_one: Array, rules: _Rules) -> Array:
@@ -75,7 +90,7 @@ def _plainest(worded: VariantCounts, is_passive: Array, owns_one: Array, rules: 
     rest[cases.word_starts[:-1]] = 0
     alike = numbered(signatures(rest, cases.word_starts) + owners.view(np.uint64))
     uses = np.bincount(alike, worded.counts)[alike]
-    needless = _is_needlessly_inflected(cases, is_nominal | owns_one[owners], rules)
+    needless = _is_needlessly_inflected(cases, is_nominal, owns_one[owners], rules)
     inflections = _per_wording(cases, needless)
     inflections += _is_clitic(corpus)[first]
     ties = ~_is_lemma(corpus)[first] & _of_class(corpus, ["VERB"], first), -worded.counts
@@ -83,7 +98,9 @@ def _plainest(worded: VariantCounts, is_passive: Array, owns_one: Array, rules: 
     return order[firsts(owners[order])]
 
 
-def _is_needlessly_inflected(cases: Matches, is_nominal: Array, rules: _Rules) -> Array:
+def _is_needlessly_inflected(
+    cases: Matches, is_nominal: Array, owns_one: Array, rules: _Rules
+) -> Array:
     """For each word of the wordings, whether a dictionary would rather have another form."""
     corpus, sizes = cases.corpus, np.diff(cases.word_starts)
     types = corpus.tokens[cases.positions]
@@ -94,11 +111,12 @@ def _is_needlessly_inflected(cases: Matches, is_nominal: Array, rules: _Rules) -
     if rules.get("last_noun_only"):  # *unit test*, but *all sorts of*
         is_head = np.zeros(len(types), np.bool_)
         is_head[cases.word_starts[1:] - 1] = is_nominal
+        is_head |= cases.positions == np.repeat(np.where(owns_one, _owned(cases), -1), sizes)
         is_head &= ~_of_class(corpus, ["ADJ"], types)
         joined = np.repeat(_has_joined_verbs(cases), sizes) & _of_class(corpus, ["VERB"], types)
         counted &= is_head | joined
     elif rules.get("caseless"):  # an object keeps its number: *hacer gestos*
-        counted &= np.repeat(is_nominal, sizes) | ~_of_class(corpus, ["NOUN"], types)
+        counted &= np.repeat(is_nominal | owns_one, sizes) | ~_of_class(corpus, ["NOUN"], types)
     if bare := rules.get("not_after_noun"):
         follows = np.flatnonzero(_of_class(corpus, ["NOUN"], corpus.tokens[cases.positions - 1]))
         counted[follows] |= _has_form(corpus, bare, types[follows])
@@ -157,15 +175,68 @@ def _is_passive(found: Matches, worded: VariantCounts, rules: _Rules) -> Array:
     return _share(found, passive) >= _PASSIVE
 
 
+def _owned(uses: Matches) -> Array:
+    """Where the noun stands that a gap's filler would own: *hang my head in shame*."""
+    corpus, after = uses.corpus, np.minimum(uses.gap_ends, uses.ends - 1)
+    is_head = _of_class(corpus, ["NOUN"], corpus.tokens[after])
+    is_head &= ~_of_class(corpus, ["NOUN", "VERB"], corpus.tokens[after + 1])
+    return np.where(is_head, after, uses.ends - 1)
+
+
+def _has_one_after_genitive(worded: VariantCounts, rules: _Rules) -> Array:
+    """Whether what is owned is often singular, though the owners be many: *everybody's mind*."""
+    cases, corpus = worded.cases, worded.cases.corpus
+    after, last = corpus.tokens[cases.gap_ends], corpus.tokens[cases.ends - 1]
+    fits = (cases.gaps[cases.owners] > 0) & _is_genitive(corpus, after) & ("owner" in rules)
+    return worded.share(fits & _is_lemma(corpus)[last]) >= _OFTEN
+
+
+def _with_owner_told(owned: Matches, fillers: VariantCounts, names: Array, rules: _Rules) -> Array:
+    """The gaps' names, with *someone's*, *its* or *itself* where *one's* or *oneself* misleads."""
+    corpus, last = owned.corpus, owned.corpus.tokens[fillers.cases.gap_ends - 1]
+    if owner := rules.get("owner"):
+        names = np.where(_is_anothers(owned, rules), f"{owner}'s", names)
+    for name, rule in rules.get("impersonal", {}).items():
+        things = fillers.share(_has_form(corpus, [rule["say"]], last))
+        people = fillers.share(_has_form(corpus, rule["people"], last))
+        names = np.where((names == name) & (things > 3 * people), rule["say"], names)
+    return names
+
+
+def _is_anothers(found: Matches, rules: _Rules) -> Array:
+    """Whether a verb's subject is seldom the owner: *it got on my nerves*, but *I did my best*.
+
+    Only the first person and a genitive tell. *His* may be anyone's, and an order has no subject.
+    """
+    corpus = found.corpus
+    found = found[_of_class(corpus, ["VERB"], corpus.tokens[found.starts])]
+    owner = corpus.tokens[found.gap_ends - 1]
+    other, own = _is_genitive(corpus, owner), _has_form(corpus, rules.get("own", ()), owner)
+    for possessive, subjects in rules.get("speakers", {}).items():
+        uses = np.flatnonzero(_has_form(corpus, [possessive], owner))
+        before = corpus.tokens[np.maximum(found.starts[uses, None] - np.arange(1, _REACH), 0)]
+        is_near = np.logical_and.accumulate(before != SENTENCE_END, 1)
+        named = _has_form(corpus, subjects, before.ravel()).reshape(before.shape)
+        own[uses] = (named & is_near).any(1)
+        # The subject of an infinitive may be anywhere: *a way to reach my goal*.
+        other[uses] = ~own[uses] & is_near[:, 0] & ~_of_class(corpus, ["PART", "ADP"], before[:, 0])
+    others, owns = (np.bincount(found.owners, fits, len(found.rows)) for fits in (other, own))
+    return (others > 1.5 * owns + 1) & (others >= _COMMON * found.counts)
+
+
+def _is_genitive(corpus: Corpus, types: Array) -> Array:
+    return _has_form(corpus, ["'s"], types) & _of_class(corpus, ["PART"], types)
+
+
 def _owned_by_one(found: Matches, rules: _Rules) -> tuple[Array, Array]:
-    """The shares of uses in which one person has one of the last noun, and has several.
+    """The shares of uses in which one person has one of what is owned, and has several.
 
     They tell *made up their minds* from *washed their hands*.
     """
     corpus = found.corpus
     uses = found[_has_form(corpus, rules.get("one_owner", ()), corpus.tokens[found.gap_ends - 1])]
-    uses = uses[_of_class(corpus, ["NOUN"], corpus.tokens[uses.ends - 1])]
-    is_one = _is_lemma(corpus)[corpus.tokens[uses.ends - 1]]
+    uses = uses[_of_class(corpus, ["NOUN"], corpus.tokens[_owned(uses)])]
+    is_one = _is_lemma(corpus)[corpus.tokens[_owned(uses)]]
     scale = uses.counts / np.maximum(found.counts, 1)
     return _share(uses, is_one) * scale, _share(uses, ~is_one) * scale
 
@@ -230,6 +301,13 @@ def _with_filler(
     after = corpus.tokens[own.gap_ends]
     leans = _is_clitic(corpus)[after]
     usual = fillers.cases[is_usual]
+    is_fixed |= _is_genitive(corpus, corpus.tokens[usual.gap_starts])  # *everybody's mind*
+    # An article is all that the gap needs: *make a (whole) lot of sense*.
+    opening = corpus.tokens[fillers.cases.gap_starts]
+    has_article = _has_form(corpus, rules.get("articles", ()), opening)
+    is_bare = (has_article & (fillers.shares > 0.5))[is_usual]
+    is_bare &= usual.gap_ends - usual.gap_starts == 1
+    is_fixed |= is_bare & (fillers.share(has_article)[own.owners] >= _FROZEN)
     starts = np.where(is_fixed, usual.gap_starts, own.gap_starts)
     ends = np.where(is_fixed, usual.gap_ends, own.gap_ends)
     words = corpus.texts(starts, ends).cast(texts.type)
@@ -277,6 +355,7 @@ def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
         kinds[fits] = number
     helps = _has_lemma(corpus, rules.get("auxiliaries", ()), tokens["after"])
     kinds[helps & _of_class(corpus, ["VERB"], tokens["before"])] = 0  # a subject: *does it work*
+    kinds[_has_form(corpus, rules.get("articles", ()), tokens["after"])] = 0  # not *a one's work*
 
     def votes(weights: Array | float) -> Array:
         named = fillers.shares * weights * (kinds > 0)
@@ -288,8 +367,10 @@ def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
     # Nouns alone may be part of something larger: *obtain the consent of*, *feel the need to*.
     links = rules.get("noun_links", ())
     dangles = is_noun & np.any([_has_lemma(corpus, links, tokens[side]) for side in places], 0)
-    is_named = (votes(1.0).sum(1) >= _TYPICAL) & (votes(~dangles).sum(1) >= _PROOF)
-    return votes(np.where(is_noun, _COMMON, 1)).argmax(1) * is_named
+    is_vague = is_among(forms, rules.get("person_or_thing", ()))
+    best = votes(np.select([is_noun, is_vague], [_COMMON, _OFTEN], 1)).argmax(1)
+    is_proven = votes(~dangles)[np.arange(len(best)), best] >= _PROOF
+    return best * (is_proven & (votes(1.0).sum(1) >= _TYPICAL))
 
 
 def _replace_gaps(texts: pa.Array, which: Array, words: pa.Array) -> pa.Array:
