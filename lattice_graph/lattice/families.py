@@ -69,6 +69,11 @@ class _Lexicon:
 
     def __init__(self, winners: pa.Table, words: Words) -> None:
         self.runs, self.merits = _runs(words), merit(winners)
+        if nominal := words.patterns.data.get("nominal"):
+            # The particle of *hands down* is another word than that of *hand * down*.
+            held = pc.match_substring_regex(winners["display"], "|".join(nominal)).fill_null(False)
+            lemmas, is_particle = self.runs.lemmas, self.runs.roles == _PARTICLE
+            lemmas[held.to_numpy()[self.runs.owners] & is_particle] += lemmas.max()
         self.counts = np.maximum(winners["count"].fill_null(1).to_numpy(), 1)
         capitals = pc.count_substring_regex(winners["display"], r"\p{Lu}\p{L}+")
         self.capitals = capitals.fill_null(0).to_numpy()
@@ -201,9 +206,27 @@ def _runs(words: Words) -> _Runs:
         _CONTENT | _MODIFIER: fit("ADJ | ADV | NUM"),
     }
     roles = np.select(list(cases.values()), list(cases), _CONTENT)
+    roles[_in_phrases_apart(words, last) & (roles & (_LOOSE | _ARTICLE) != 0)] = _LINK
     slots = roles == _SLOT
     lemmas[slots] = _ANY
     return _Runs(words.starts, lemmas, roles).only(~(slots & np.roll(slots, 1) & ~first))
+
+
+def _in_phrases_apart(words: Words, last: Array) -> Array:
+    """Whether each word is in a phrase listed as `apart`, which needs it: *might as well*."""
+    phrases = [phrase.split() for phrase in words.patterns.data.get("apart", ())]
+    known = sorted({word for phrase in phrases for word in phrase})
+    codes = pc.index_in(words.lemmas, pa.array(known, pa.string())).fill_null(-1).to_numpy()
+    codes, inside = codes[words.symbols], np.zeros(len(last), np.bool_)
+    places = np.flatnonzero((codes >= 0) & (np.roll(codes, -1) >= 0) & ~last)
+    openings = codes[places]
+    for first, *rest in phrases:
+        ends = places[openings == known.index(first)]
+        for word in rest:
+            ends = ends[~last[ends]] + 1
+            ends = ends[codes[ends] == known.index(word)]
+        inside[ends[:, None] - np.arange(len(rest) + 1)] = True
+    return inside
 
 
 def _skeletons(runs: _Runs) -> Array:
@@ -284,6 +307,10 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
     uses = _are_uses(lexicon, nests)
     kept = loose | governs | fragment | uses
+    # A noun is no use of the verb that is spelled like it: *your take on*.
+    is_noun = (nests.content == 1) & (nests.core.tally(_VERB) == 0)
+    is_noun &= left.tally(_ARTICLE | _SLOT) > 0
+    kept &= ~is_noun | (lexicon.runs.tally(_VERB)[shorter] == 0) | fragment
     # A phrase is no short form of a better one that holds few of its uses: *an hour* of *half an
     # hour*, *on top of* of *on top of that*.
     holds_it = ~lexicon.is_rare(longer, shorter) & (ends_well | (share >= _MOSTLY))
@@ -375,7 +402,9 @@ def _rewordings(winners: pa.Table, words: Words) -> _Links:
     held = np.flatnonzero(pc.is_in(phrases, reworded))
     others = _find(reworded, phrases.take(held), held)
     rows, others = rows[others >= 0], others[others >= 0]
-    return _Links(rows, others, np.full(len(rows), 2 * _LONGEST), rows[:0], rows[rows != others])
+    sizes = np.diff(words.starts)
+    cut = rows[sizes[rows] < sizes[others]]
+    return _Links(rows, others, np.full(len(rows), 2 * _LONGEST), cut, rows[rows != others])
 
 
 def _blemishes(lexicon: _Lexicon, words: Words) -> Array:

@@ -40,8 +40,14 @@ class Words(NamedTuple):
         tags = pc.dictionary_encode(_aligned(nodes["tags"], phrases).fill_null(""))
         size = max(1, len(tags.dictionary))
         pairs = lemmas.indices.to_numpy().astype(np.int64) * size + tags.indices.to_numpy()
+        starts, patterns = offsets(pc.list_value_length(phrases).to_numpy()), patterns_of(language)
+        if "display" in nodes.column_names:
+            # A noun that was tagged as a verb is another word, and gets a negative number.
+            nouns = starts[:-1][is_among(flat(nodes["display"]), patterns.data.get("nominal", ()))]
+            pairs[nouns] = ~pairs[nouns]
         words = pc.dictionary_encode(pa.array(pairs))
-        lemma_of, tag_of = np.divmod(words.dictionary.to_numpy(), size)
+        codes = words.dictionary.to_numpy()
+        lemma_of, tag_of = np.divmod(np.maximum(codes, ~codes), size)
         spelled, given = lemmas.dictionary.take(lemma_of), tags.dictionary.take(tag_of)
         classed = Tagset.from_data(tagset, present_facts(language))
         by_tag = [classed.shape_class(tag, "") for tag in tags.dictionary.to_pylist()]
@@ -51,10 +57,9 @@ class Words(NamedTuple):
             classes[row] = "GAP" if word == GAP else classed.shape_class(given[row].as_py(), word)
         if {"X", "GAP"}.issuperset(classes):
             classes[classes == "X"] = UNKNOWN
-        return cls(
-            offsets(pc.list_value_length(phrases).to_numpy()), words.indices.to_numpy(), spelled,
-            given, pa.array(classes, pa.string()), patterns_of(language),
-        )  # fmt: skip
+        classes[codes < 0] = "NOUN"
+        symbols = words.indices.to_numpy()
+        return cls(starts, symbols, spelled, given, pa.array(classes, pa.string()), patterns)
 
     def written(self, symbols: Array, forms: pa.Array | str) -> pa.Array:
         """Words as patterns read them."""

@@ -70,6 +70,9 @@ def minds():
         ("year after year", "NN IN NN", "NN PRP NN", "NOUN ADP NOUN", "adverbial"),
         ("say hello", "VV UH", "VV ITJ", "VERB INTJ", "verb phrase"),
         ("reinforce * of", "VV * IN", "VV * PRF", "VERB * ADP", "other"),
+        ("day off", "NN RP", "NN AVP", "NOUN ADP", "compound"),
+        ("such that", "JJ IN", "DT0 CJT", "ADJ SCONJ", "connective"),
+        ("going to", "VV TO", "VV TO0", "VERB PART", "verb phrase"),
         ("of the", "IN DT", "PRF AT0", "ADP DET", "other"),
     ],
 )
@@ -118,7 +121,7 @@ def test_other_candidates_settle_a_kind_that_tags_leave_in_doubt(phrase, evidenc
         ["fan of = NN IN", "a huge fan of = DT JJ NN IN"],
         ["data center = NN NN", "in a data center = IN DT NN NN"],
         ["to some extent = IN DT NN", "to a certain extent = IN DT JJ NN"],
-        ["my gosh = PP$ NN", "oh my gosh = UH PP$ NN"],
+        ["might as well = MD RB RB", "you might as well = PP MD RB RB", "may as well = MD RB RB"],
         ["rely on = VV IN", "rely upon = VV IN"],
         ["pay attention = VV NN", "pay attention to = VV NN IN", "pay close attention = VV JJ NN"],
     ],
@@ -137,6 +140,10 @@ def test_variants_are_one_family_under_the_best(family):
         ["in place = IN NN", "in place of = IN NN IN"],
         ["go off = VV RP", "off you go = RP PP VV"],
         ["as well = RB RB", "as well as = RB RB IN"],
+        ["as well = RB RB", "might as well = MD RB RB"],
+        ["take place = VV NN", "take the place of = VV DT NN IN"],
+        ["make * mistake = VV * NN", "make no mistake = VV DT NN"],
+        ["hands down = VV RP = hand down", "hand * down = VV * RP"],
         ["high school = JJ NN", "high school student = JJ NN NN"],
     ],
 )
@@ -175,6 +182,9 @@ def test_a_rare_wording_of_an_idiom_does_not_put_it_under_the_small_phrase_insid
         [("speak for itself = VV IN PP", 40, 0.9, 0), ("speak for = VV IN", 100, 0.6, 1)],
         [("no pun intended = DT NN VV", 60, 0.9, 0), ("pun intended = NN VV", 100, 0.8, 0)],
         [("on top of that = IN NN IN DT", 40, 0.9, 0), ("on top of = IN NN IN", 100, 0.6, 1)],
+        [("my gosh = PP$ NN", 685, 0.99, 1), ("oh my gosh = UH PP$ NN", 295, 0.9, 1)],
+        [("look forward = VV RB", 13, 0.97, 1), ("look forward to = VV RB IN", 9, 0.9, 1)],
+        [("take on = VV IN", 900, 0.8, 0), ("your take on = PP$ NN IN", 80, 0.1, 1)],
         [("credit card = NN NN", 300, 0.9, 0), ("credit card fraud = NN NN NN", 5, 0.1, 1)],
         [
             ("learn from = VV IN", 900, 0.9, 0), ("learn from failure = VV IN NN", 8, 0.3, 0),
@@ -186,6 +196,18 @@ def test_counts_and_confidence_tell_a_variant_and_the_dictionary_form(rows):
     phrases, counts, confidence, heads = map(list, zip(*rows, strict=True))
     nodes = with_columns(nodes_of(phrases), count=pa.array(counts), confidence=pa.array(confidence))
     assert family_heads(nodes, Words.of(nodes, load_language("en"), "penn")).tolist() == heads
+
+
+def test_infinitival_to_is_no_preposition_whatever_else_follows_the_words():
+    nodes = nodes_of(["going to = VV TO0 = go to", "go to the = VV PRP AT0"])
+    assert kinds(nodes, load_language("en"), "claws5", nodes)[0].as_py() == "verb phrase"
+
+
+def test_a_noun_that_was_tagged_as_a_verb_is_classed_as_a_noun():
+    nodes, english = nodes_of(["hands down = VV RP = hand down"]), load_language("en")
+    words = Words.of(nodes, english, "penn")
+    assert words.classes[words.symbols[0]].as_py() == "NOUN"
+    assert kinds(nodes, english, "penn", nodes).to_pylist() == ["adverbial"]
 
 
 def test_with_no_word_classes_a_gap_still_makes_a_variant():
