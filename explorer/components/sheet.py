@@ -18,7 +18,7 @@ from markupsafe import Markup
 import lattice_graph as lg
 from explorer.components import markup, messages
 from explorer.components.markup import asset, counted, phrase_link, tag
-from explorer.components.status import chip, sentence
+from explorer.components.status import chip
 from explorer.server import state
 from explorer.server.open_lattices import OpenLattice
 from lattice_graph.lexicon import edits
@@ -114,10 +114,16 @@ def _save(opened: OpenLattice, edit: Edit, who: str) -> str:
     return names and f"That is now no entry, so these are no longer merged into it: {names}."
 
 
+def _example(example: Example) -> Markup:
+    """In three parts, so that a narrow row cuts the context and never the phrase."""
+    before = tag("span.before", tag("bdi", example.left))
+    return markup.join([before, tag("mark", example.match), tag("span", example.right)])
+
+
 def _line(row: Mapping[str, Any], judgements: Judgements) -> Line:
     own = judgements.get(row["phrase"], NONE)
     name = row["display"] if row["id"] is not None else own.name or row["display"]
-    example = [sentence(Example(**one)) for one in row.get("examples") or ()]
+    example = [_example(Example(**one)) for one in row.get("examples") or ()]
     subject = [
         phrase_link(row["phrase"], name),
         tag("span.muted.small", f" {row['count']:,}× " if row["count"] is not None else " "),

@@ -78,6 +78,18 @@ def test_judgements_by_keyboard_survive_two_tabs_and_a_rebuild(visit, folder, la
     assert pinned["under wrap"]["selected"] and not pinned[second]["selected"]
 
 
+def test_a_narrow_row_cuts_the_context_of_an_example_and_not_its_phrase(visit, folder):
+    page = visit("review", folder)
+    example = page.locator("tr[data-phrase]:not(.current) .example").first
+    expect(example.locator("mark")).to_be_visible()
+    assert example.evaluate("""line => {
+        const mark = line.querySelector("mark");
+        line.querySelector("bdi").append("many words before ".repeat(30));
+        const [inner, outer] = [mark, line].map(one => one.getBoundingClientRect());
+        return inner.right <= outer.right + 1 && mark.scrollWidth <= mark.clientWidth;
+    }""")
+
+
 def test_a_list_learns_only_when_asked_and_changes_no_decision(visit, folder, lattice):
     def listed():
         return page.locator("tr[data-phrase]").evaluate_all(
