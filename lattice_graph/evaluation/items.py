@@ -58,8 +58,8 @@ class ReferenceKind(Enum):
         "are formulaic."
     )
     LIST = (
-        "A list names only right answers, so every other entry of the lexicon counts as wrong. "
-        "Precision and F are lower bounds: compare them only between lexicons of one size."
+        "A list names only right answers, so it shows recall but not precision. A larger lexicon "
+        "finds more: compare only those with about as many entries."
     )
     TEXT = (
         "Phrases are counted once each, not once per occurrence. Precision is the share of the "

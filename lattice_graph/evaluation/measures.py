@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattice_graph.evaluation.items import Items
+from lattice_graph.evaluation.items import Items, ReferenceKind
 from lattice_graph.runtime.kernels import Array
 
 RESAMPLES = 10_000
 _BOUNDS = (0.025, 0.975)
+_RECALL, _F = 1, 2  # places in what `_measures` returns
 
 
 class Estimate(NamedTuple):
@@ -39,7 +40,10 @@ class Score(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """One lexicon's F less another's, and how often chance alone gives so wide a difference."""
+    """One lexicon's F less another's, and how often chance alone gives so wide a difference.
+
+    Against a list, which cannot show precision, the difference is in recall.
+    """
 
     f: Estimate
     p: float
@@ -61,14 +65,15 @@ def difference(items: Items, first: Array, second: Array, *, seed: int = 0) -> D
     """
     rng = np.random.default_rng(seed)
     cells = _cells(items.formulaic, items.chosen(first), items.chosen(second))
-    lead = _lead(cells)
+    measure = _RECALL if items.kind is ReferenceKind.LIST else _F
+    lead = _lead(cells, measure)
     disputed = cells[:, 1, 0] + cells[:, 0, 1]
     swapped = np.tile(cells, (RESAMPLES, 1, 1, 1))
     swapped[..., 1, 0] = rng.binomial(disputed, 0.5, (RESAMPLES, 2))
     swapped[..., 0, 1] = disputed - swapped[..., 1, 0]
-    as_wide = np.count_nonzero(np.abs(_lead(swapped)) >= np.abs(lead) - 1e-12)
+    as_wide = np.count_nonzero(np.abs(_lead(swapped, measure)) >= np.abs(lead) - 1e-12)
     p = np.nan if np.isnan(lead) else (as_wide + 1) / (RESAMPLES + 1)
-    return Difference(_estimate(lead, _lead(_bootstrap(cells, rng))), float(p))
+    return Difference(_estimate(lead, _lead(_bootstrap(cells, rng), measure)), float(p))
 
 
 def fleiss_kappa(votes: Array) -> float:
@@ -109,8 +114,8 @@ def _measures(cells: Array) -> tuple[Array, Array, Array]:
         return correct / chosen, correct / formulaic, f
 
 
-def _lead(cells: Array) -> Array:
-    return _measures(cells.sum(-1))[2] - _measures(cells.sum(-2))[2]
+def _lead(cells: Array, measure: int) -> Array:
+    return _measures(cells.sum(-1))[measure] - _measures(cells.sum(-2))[measure]
 
 
 def _estimate(value: Array, draws: Array) -> Estimate:

@@ -27,10 +27,6 @@ _ABLATED = "A minus marks the part that is left out: cl is clearing, and ovr is 
 _FEW = 30
 _NEIGHBOURS = 3
 _NAMED = 40
-_RECALL_ONLY = (
-    "A list names only right answers, so it shows recall but not precision. A larger lexicon finds "
-    "more: this one has {:,} entries."
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,10 +129,12 @@ def evaluate(
     notes = _notes(items, items.subset(candidates=True))
     title, phrases = _title(items), _group_items(lattice, items) if is_list else {}
     if is_list:
-        notes[0] = _RECALL_ONLY.format(lattice.size)
+        notes[0] += f" This one has {lattice.size:,}."
         title += f" The lexicon has {len(phrases['found']):,} of them."
     if against is not None:
-        notes.append(_LEAD.format("this lattice's F less the other's"))
+        notes.append(
+            _LEAD.format(f"this lattice's {'recall' if is_list else 'F'} less the other's")
+        )
         header += ("Lead", "p")
     return Report(title, ("Over", "Shape", *header), rows, 2, notes, _table(records), phrases)
 
@@ -166,6 +164,8 @@ def results_table(
 ) -> Report:
     """The paper's results table, with a row for each model, ablation and rival.
 
+    Against a list, it compares recall, and has no precision or F.
+
     Args:
         lattice: A lattice or its folder, or its `Methods`, which keep each lexicon once made.
         reference: A file as for `read_items`, or its items.
@@ -184,33 +184,43 @@ def results_table(
     items = _items(runs.lattice, reference)
     measured = items.subset(shape, candidates=not all_items)
     parts = {name: measured.subset(name) for name in SHAPES[1:] if shape == "all"}
+    is_list = items.kind is ReferenceKind.LIST
+    measure, title = ("recall", "Recall") if is_list else ("f", "F")
     rows, records = [], []
     for method in (shown := runs.rows(methods)):
         selected = runs[method.name].selected
         result, size = score(measured, selected, seed=seed), int(selected.sum())
         lead, p = difference(measured, runs[OWN].selected, selected, seed=seed)
         by_shape = {
-            f"f_{name}": score(part, selected).f.value
+            f"{measure}_{name}": getattr(score(part, selected), measure).value
             if method.gapped or name != "gapped"
             else np.nan
             for name, part in parts.items()
         }
+        record = _record(result)
+        figures = [*map(_figure, (result.precision.value, result.recall.value)), str(result.f)]
+        if is_list:
+            record = {"formulaic": result.formulaic, "correct": result.correct}
+            record |= _estimates(recall=result.recall)
+            figures = [str(result.recall)]
         records.append(
             {"reference": items.name, "method": method.name, "entries": size}
-            | _record(result) | by_shape | _estimates(lead=lead) | {"p": p}
+            | record | by_shape | _estimates(lead=lead) | {"p": p}
         )  # fmt: skip
-        figures = (*map(_figure, (result.precision.value, result.recall.value)), str(result.f))
         test = ("", "") if method.name == OWN else (_signed(lead), _p(p))
         sizes = f"{size:,}", f"{result.correct:,}"
         rows.append((method.label, *sizes, *figures, *map(_figure, by_shape.values()), *test))
-    header = ("Method", "Entries", "Correct", "P", "R", "F", *(f"F {name}" for name in parts))
+    counts = ("Found",) if is_list else ("Correct", "P", "R")
+    header = ("Method", "Entries", *counts, title, *(f"{title} {name}" for name in parts))
     which = "" if shape == "all" else f"{shape} "
+    here, right = "" if all_items else " that are candidates here", measured.formulaic.sum()
     notes = [
-        f"Figures are over the {len(measured):,} {which}items"
-        f"{'' if all_items else ' that are candidates here'}, "
-        f"of which {measured.formulaic.sum():,} are formulaic.",
+        f"Figures are over the {right:,} listed {which}phrases{here}."
+        if is_list
+        else f"Figures are over the {len(measured):,} {which}items{here}, "
+        f"of which {right:,} are formulaic.",
         *_notes(items, measured),
-        _LEAD.format("the first row's F less this row's"),
+        _LEAD.format(f"the first row's {'recall' if is_list else 'F'} less this row's"),
         *[_ABLATED] * any(method.group == "ablations" for method in shown),
         *filter(None, [runs.missing]),
     ]

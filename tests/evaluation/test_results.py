@@ -174,3 +174,14 @@ def test_a_missing_file_ends_the_command_with_its_name(built):
     done = run("evaluate", built, "absent.txt")
     assert (done.returncode, done.stdout) == (1, "")
     assert "absent.txt: there is no such file" in done.stderr
+
+
+def test_against_a_list_methods_are_compared_by_recall_alone(default):
+    listed = source("red tape\nkeep * under wrap\nnick of\nof the\n")
+    report = results_table(default, listed, methods=["count", "localmaxs"])
+    assert report.header[1:5] == ("Entries", "Found", "Recall", "Recall contiguous")
+    assert not {"precision", "f"} & set(report.table.column_names)
+    own, *others = report.table.to_pylist()
+    leads = [own["recall"] - row["recall"] for row in others]
+    assert any(leads) and [row["lead"] for row in others] == pytest.approx(leads)
+    assert "first row's recall" in str(report)
