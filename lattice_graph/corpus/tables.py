@@ -29,6 +29,12 @@ _DAMAGED = (
     LookupError, ValueError, TypeError, AttributeError, OverflowError, SyntaxError, *UNREADABLE,
 )  # fmt: skip
 """openpyxl has no error of its own for a workbook that it cannot make sense of."""
+_DOCUMENTS = {
+    "a PDF": ((), "%PDF-"),
+    "a Word file": ((".doc", ".docx"), r"PK\x03\x04((?!xl/).)*word/(_rels/)?document"),
+    "a word processor's file": ((".odt", ".pages"), r"\{\\rtf|PK\x03\x04.*opendocument\.text"),
+}
+"""Their suffixes, and how they begin."""
 
 Row = tuple[int, list[str]]
 """A row's line number and its trimmed cells."""
@@ -59,6 +65,10 @@ def read_tables(
     Text is cut at the separator of its header. With no header, it is cut at whichever of
     `separators` gives most rows the same number of cells, or else at tabs.
     """
+    refuse_documents(source, "a plain text file with an item on each line, or an .xlsx or .csv")
+    if source.suffix in (".xls", ".ods", ".numbers") and "\0" in source.opening:
+        cause = f"{source.suffix} files cannot be read. Save it as .xlsx or .csv."
+        raise InputError(source.name, cause)
     if is_workbook(source):
         sheets = _sheets(source)
     else:
@@ -73,6 +83,13 @@ def read_tables(
         header = top[below - 1][1] if below else []
         name = f"{source.name}, sheet {sheet}" if sheet else source.name
         yield Table(name, sheet, header, _without(header, chain(top[below:], rows)))
+
+
+def refuse_documents(source: Source, wanted: str) -> None:
+    """Raise an error that says what the file is, if it is laid out for reading or printing."""
+    for kind, (suffixes, signature) in _DOCUMENTS.items():
+        if re.match(signature, source.opening, re.S) or source.suffix in suffixes:
+            raise InputError(source.name, f"this is {kind}. Instead, give {wanted}.")
 
 
 def is_workbook(source: Source) -> bool:

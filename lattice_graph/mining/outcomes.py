@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from lattice_graph.corpus.discovery import find_sources
 from lattice_graph.corpus.source import Source
-from lattice_graph.corpus.tables import Table, read_tables
+from lattice_graph.corpus.tables import Table, read_tables, refuse_documents
 from lattice_graph.errors import InputError
 from lattice_graph.mining.sentences import Sentences
 from lattice_graph.progress import stage
@@ -166,9 +166,11 @@ def read_sentences(path: str | os.PathLike[str], encoding: str = "utf-8") -> lis
     >>> read_sentences("sentences.txt")
     ['It works.', 'So it does.']
     """
+    for source in (sources := find_sources([path], encoding)):
+        refuse_documents(source, "a plain text file with a sentence on each line")
     sentences = [
         unicodedata.normalize("NFC", " ".join(line.split()))
-        for source in find_sources([path], encoding)
+        for source in sources
         for line in source.lines()
         if line.strip()
     ]

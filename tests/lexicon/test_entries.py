@@ -54,6 +54,11 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, content):
         ("a.tsv", b"phrase\tselected\nred tape\tperhaps\n", "true or false"),
         ("a.jsonl", b'{"phrase": "a b"}\n[1]\n', "line 2"),
         ("a.xlsx", b"nonsense", "damaged"),
+        ("a.docx", b"PK\3\4\0", "this is a Word file, .* plain text file"),
+        ("a", b"PK\3\4\0\n\xffword/document.xml", "this is a Word file"),
+        ("a.txt", b"%PDF-1.4\n\xe2\xe3", "this is a PDF, .* plain text file"),
+        ("a.rtf", rb"{\rtf1\ansi red tape\par}", "this is a word processor's file"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\0", "Save it as .xlsx"),
         ("a.parquet", b"nonsense", "not a Parquet"),
     ],
 )
