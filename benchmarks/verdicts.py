@@ -40,9 +40,9 @@ def faults(explanation: lg.Explanation) -> Iterator[str]:
     """The rivals that a verdict blames although they touch few of the phrase's uses."""
     assert explanation.lattice is not None
     corpus = explanation.lattice.require_corpus()
-    named = {rival["display"]: rival["phrase"] for rival in explanation.named}
-    assert set(_BLAMED.findall(explanation.verdict)) == set(named), explanation.verdict
-    for rival in named.values():
+    blamed = {explanation.quoted[name] for name in _BLAMED.findall(explanation.verdict)}
+    assert blamed == {rival["phrase"] for rival in explanation.named}, explanation.verdict
+    for rival in sorted(blamed):
         if (share := touched(corpus, explanation.phrase, rival).mean()) < _LEAST:
             yield f"“{explanation.phrase}” blames “{rival}”, which touches {share:.1%} of its uses"
 

@@ -14,7 +14,6 @@ from explorer.components.status import chip, sentence, with_chip
 from explorer.server import session
 from lattice_graph.explanation import report
 from lattice_graph.explanation.drawing import PRINT, Pen, fate_of, percent
-from lattice_graph.explanation.margin import CostChange, Rival
 from lattice_graph.explanation.neighbourhood import Neighbourhood, draw
 from lattice_graph.lattice.evidence import Node
 from lattice_graph.lexicon import edits
@@ -61,7 +60,7 @@ def show() -> None:
 
 def _title(explanation: lg.Explanation, typed: str, profile: Profile | None) -> Markup:
     node = explanation.node
-    name = typed if not node else profile.citation if profile else node["display"]
+    name = explanation.citation or typed
     facts: list[object] = []
     if explanation.phrase != name.lower():
         facts.append(f"lemmas: {explanation.phrase}")
@@ -70,6 +69,7 @@ def _title(explanation: lg.Explanation, typed: str, profile: Profile | None) -> 
     if node:
         facts.append(tag("a", node["tags"], href=address("lexicon", tags=node["tags"])))
         facts.append(f"{node['count']:,}× in {counted(node['documents'], 'document')}")
+        facts.append(tag("span", "all forms counted", title=report.ALL_FORMS))
     if profile:
         facts.append(f"{markup.rate(profile.per_million)} per million")
     if node:
@@ -94,11 +94,9 @@ def _family(family: Sequence[Node]) -> Markup:
 
 def _verdict(explanation: lg.Explanation) -> Markup:
     """The library's sentences, in which each phrase that is named is a link."""
-    trial = explanation.contest
-    others: list[CostChange | Rival] = [*trial.terms, *trial.rivals] if trial else []
-    named = {one.display: one.phrase for one in others if one.relation != "itself"}
-    for node in filter(None, [*explanation.named, *explanation.covered_by, explanation.winner]):
-        named[node["display"]] = node["phrase"]
+    named = dict(explanation.quoted)
+    if winner := explanation.winner:
+        named[winner["display"]] = winner["phrase"]
     pieces = [
         tag("span", "“", phrase_link(named[text[1:-1]], text[1:-1]), "”")
         if number % 2 and text[1:-1] in named

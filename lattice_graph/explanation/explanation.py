@@ -1,9 +1,11 @@
 """Why a phrase won, lost, never competed or is no candidate."""
 
+import re
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +13,7 @@ from lattice_graph.explanation import report, verdicts
 from lattice_graph.explanation.drawing import PRINT, Pen
 from lattice_graph.explanation.margin import MarginBreakdown, break_down_margin
 from lattice_graph.explanation.neighbourhood import Neighbourhood, draw
+from lattice_graph.explanation.opposition import SERIOUS, nearest_entry
 from lattice_graph.lattice.evidence import (
     Node,
     ScoreTerm,
@@ -25,16 +28,22 @@ from lattice_graph.lexicon.families import families_of
 from lattice_graph.lexicon.judgements import read_judgements
 from lattice_graph.lookup.parser import readings, resolve
 from lattice_graph.lookup.suggestions import frames_of, nearest_candidates, spelled_like
-from lattice_graph.lookup.written import several_readings, written_otherwise
+from lattice_graph.lookup.written import several_readings, written_otherwise, written_so
 from lattice_graph.output.html import tag
 from lattice_graph.phrases import GAP, is_word, split_phrase
+from lattice_graph.statistics.occurrences import Occurrences
+from lattice_graph.statistics.shared_uses import Shared
 from lattice_graph.usage.concordance import Example, examples, some_occurrences
 from lattice_graph.usage.profile import as_cited
+from lattice_graph.wording import counted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 NO_CANDIDATE = "no_candidate"
+_QUOTED = re.compile("“([^”]*)”")
+_MOST_USES = 1 << 16
+"""Of more uses than this, a sample tells how many are worded as typed."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class Explanation:
         terms: What makes up its score, if its model has terms. They add up to log2(score).
         words: Each word's LPR, with the counts behind it.
         named: The rivals that the verdict names.
+        citation: The form for a dictionary, if it is a candidate.
+        quoted: The lemmas of each other candidate that the verdict or a term quotes, by that name.
         covered_by: The chain of hard covers above it.
         winner: The entry that stands for it in the lexicon, if another does.
         nearest: Candidates like it, if it did not compete.
@@ -80,20 +91,14 @@ class Explanation:
     other_readings: list[Node] = field(default_factory=list)
     readings: dict[str, int] = field(default_factory=dict)
     named: tuple[Node, ...] = ()
+    citation: str | None = None
+    quoted: dict[str, str] = field(default_factory=dict)
     lattice: Lattice | None = field(default=None, compare=False)
 
     @property
     def confidence(self) -> float | None:
         """The chance that a judge accepts it, if it competed."""
         return self.node["confidence"] if self.node else None
-
-    @cached_property
-    def citation(self) -> str | None:
-        """The form for a dictionary, if it is a candidate."""
-        if self.lattice is None or self.node is None:
-            return None
-        row = self.lattice.nodes.slice(self.node["id"], 1)
-        return as_cited(self.lattice, row)["display"][0].as_py()
 
     @cached_property
     def kind(self) -> str | None:
@@ -131,7 +136,6 @@ class Explanation:
         )
         family = [node["phrase"] for node in self.family]
         values |= {"confidence": self.confidence, "kind": self.kind, "family": family}
-        values["citation"] = self.citation
         if self.contest:
             values["contest"]["parts"] = self.contest.parts._asdict()
             for term in values["contest"]["terms"]:
@@ -240,8 +244,13 @@ def _explain(lattice: Lattice, typed: str, phrase: str) -> Explanation:
     else:
         winner = frame
         verdict += instance if frame and frame not in named else ""
+    twin = None if node["selected"] or winner else nearest_entry(lattice, node)
+    if twin and f"“{twin['display']}”" not in verdict:
+        verdict += (
+            f" The nearest entry is “{twin['display']}”, with {counted(twin['count'], 'use')}."
+        )
     others = readings(lattice, typed, guess=False)
-    return Explanation(
+    explanation = Explanation(
         phrase, node["status"], verdict, node["count"], sentences, node, contest,
         lattice=lattice,
         words=word_evidence(lattice, row),
@@ -252,3 +261,56 @@ def _explain(lattice: Lattice, typed: str, phrase: str) -> Explanation:
         nearest=[] if contest or chain else nearest_candidates(lattice, phrase, limit=5),
         other_readings=[lattice[other] for other in others if other != phrase and other in lattice],
     )  # fmt: skip
+    explanation = _with_citations(lattice, explanation, [*filter(None, (frame, twin))])
+    shown = explanation.verdict[1:].partition("”")[0]
+    if found and (worded := _minority(found, node, typed, shown)):
+        warning = verdicts.other_forms(typed, shown, worded, node["count"])
+        return replace(explanation, verdict=f"{warning} {explanation.verdict}")
+    return explanation
+
+
+def _with_citations(lattice: Lattice, explanation: Explanation, more: list[Node]) -> Explanation:
+    """With the phrases that it quotes in their citation forms, as counts are of all forms."""
+    contest, terms, own = explanation.contest, explanation.terms, lattice[explanation.phrase]
+    known = {term.display: term.phrase for term in contest.terms} if contest else {}
+    holders = (term.why.figures.get("longer") for term in terms)
+    nodes = [lattice[one] for one in holders if isinstance(one, str) and one in lattice]
+    nodes += [*explanation.named, *explanation.covered_by, *more]
+    known |= {node["display"]: node["phrase"] for node in nodes}
+    texts = " ".join([explanation.verdict, *(term.reason for term in terms)])
+    others = {n: known[n] for n in _QUOTED.findall(texts) if n in known and n != own["display"]}
+    # A citation form may fill a gap, and would then pass for another phrase.
+    nodes = [own, *(lattice[one] for one in others.values() if not split_phrase(one)[1])]
+    forms = as_cited(lattice, pa.Table.from_pylist(nodes, lattice.nodes.schema))["display"]
+    names = dict(zip((node["display"] for node in nodes), forms.to_pylist(), strict=True))
+    citation = names[own["display"]]
+    # Phrases that would be named alike keep their usual wordings.
+    taken = [*names.values(), *(name for name in others if names.get(name) != name)]
+    names = {name: form for name, form in names.items() if taken.count(form) == 1}
+
+    def cite(text: str) -> str:
+        return _QUOTED.sub(lambda one: f"“{names.get(one[1], one[1])}”", text)
+
+    return replace(
+        explanation,
+        verdict=cite(explanation.verdict),
+        terms=tuple(replace(t, why=replace(t.why, text=cite(t.reason))) for t in terms),
+        citation=citation,
+        quoted={names.get(name, name): phrase for name, phrase in others.items()},
+    )
+
+
+def _minority(found: Occurrences, node: Node, typed: str, shown: str) -> Shared | None:
+    """The uses that are worded as typed, if that is neither as it is shown nor as most are."""
+    typed, shown = typed.lower(), shown.lower()
+    if typed == shown:
+        return None
+    found = found[:: len(found) // _MOST_USES + 1]
+    own = written_so(found, typed)
+    share = len(own) / len(found)
+    # Lemmas that are hardly ever written so stand for the whole phrase, as in a link.
+    if share >= 0.5 or (typed == node["phrase"] and share < SERIOUS):
+        return None
+    if np.array_equal(own.spans, written_so(found, shown).spans):
+        return None
+    return Shared(round(share * node["count"]), len(found) == node["count"])

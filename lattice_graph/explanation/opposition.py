@@ -83,6 +83,19 @@ def beaten(lattice: Lattice, node: Node, contest: MarginBreakdown) -> Opponent |
     return next(filter(None, found), None)
 
 
+def nearest_entry(lattice: Lattice, node: Node) -> Node | None:
+    """The winner that is most nearly the same phrase: a shorter core, or one with the same uses."""
+    row, count, beside = node["id"], node["count"], lattice.beside(node["id"])
+    groups = lattice.below(row)["target"], lattice.above(row)["source"], beside["target"]
+    ids = np.concatenate([group.to_numpy() for group in groups])
+    counts, won = (lattice.nodes[name].take(ids).to_numpy() for name in ("count", "selected"))
+    shared = np.minimum(counts, count)
+    shared[len(ids) - len(beside) :] = beside["shared"].to_numpy()
+    likeness = shared / np.maximum(counts, count) * won
+    likeness *= likeness >= np.where(np.arange(len(ids)) < len(groups[0]), SERIOUS, _DECISIVE)
+    return lattice.node(int(ids[likeness.argmax()])) if likeness.any() else None
+
+
 def _blame(lattice: Lattice, node: Node, contest: MarginBreakdown) -> tuple[Array, ...]:
     """The `id`, relation, mechanism and bits of each winner against a loser, the weightiest first.
 

@@ -24,6 +24,7 @@ MECHANISM_WORDS = {
     "overlap": "overlap (two phrases claim the same words)",
 }
 TERM_WORDS = {"min_lpr": "weakest word"}
+ALL_FORMS = "Every count takes in all the forms of a phrase, whichever wording is shown."
 VARIANTS = 5
 """How many of a family are listed."""
 _WIDTH = 96
@@ -76,6 +77,7 @@ def facts(node: Node, citation: str | None, kind: str | None, family: Sequence[N
         lines[1] += f"   Confidence: {node['confidence']:.2f}"
     if citation != node["display"]:
         lines.insert(0, f"Cited as: {citation}")
+    lines.append(ALL_FORMS)
     if len(family) > 1:
         entry, *variants = (f"“{one['display']}”" for one in family)
         lines.append(wrap(f"Family: {entry}, with {first_few(variants, VARIANTS)}"))
@@ -139,6 +141,8 @@ def margin(contest: MarginBreakdown) -> Iterator[str]:
         (bits(value), MECHANISM_WORDS[name]) for name, value in contest.parts._asdict().items()
     ]
     decided = MECHANISM_WORDS[contest.decided_by].partition(" (")[0]
+    if contest.decided_by not in ("own", *(rival.mechanism for rival in contest.rivals)):
+        decided += " from lesser rivals than those above"
     yield section(
         f"Margin: {size}, decided by {decided}. Plus speaks for the decision, minus against.",
         columns(parts, right=[0]),

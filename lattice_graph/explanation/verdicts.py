@@ -12,7 +12,7 @@ from lattice_graph.lattice.evidence import Node, ScoreTerm, weakest_word
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.models.model import MIN_SCORE, Reason
 from lattice_graph.phrases import GAP, is_word, join_phrase, split_phrase
-from lattice_graph.statistics.shared_uses import uses_held
+from lattice_graph.statistics.shared_uses import Shared, uses_held
 from lattice_graph.wording import as_worded, likelihood, ratio, times
 
 CLOSE = 0.25
@@ -24,6 +24,7 @@ _PEERS, _NEAR = 50, 4_000
 """A winner is compared with so many like it, out of so many that are nearest in count."""
 _USUAL = 0.9
 """This much of its peers' mean is no news."""
+_MOST = 0.5
 
 
 class Verdict(NamedTuple):
@@ -142,7 +143,9 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
     elif terms:
         reasons = _distinctions(lattice, node, terms)
         said = f"{name} is in the lexicon. It stands out because {reasons}."
-    elif core := _core(lattice, node):
+    elif (core := _core(lattice, node)) and not _holds(lattice, core, node):
+        said = f"{name} is in the lexicon {_miscounted(lattice, core, node)}."
+    elif core:
         said = (
             f"{name} is in the lexicon as the full form of {_name(core)}: it accounts for "
             f"{_share(lattice, core, node, _THAT)}, and those words are closely tied."
@@ -151,8 +154,9 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
         said = f"{name} is in the lexicon because its words go together: {_weakest(lattice, node)}."
     rival = beaten(lattice, node, contest)
     if rival and rival.relation == "shorter":
-        held = _share(lattice, rival.node, node, _THAT)
-        said += f" It beat the shorter {_name(rival.node)}, and accounts for {held}."
+        held = f", and accounts for {_share(lattice, rival.node, node, _THAT)}"
+        held = held if _holds(lattice, rival.node, node) else ""
+        said += f" It beat the shorter {_name(rival.node)}{held}."
     elif rival:
         said += f" It beat {_opponent(lattice, node, rival)}."
     # Its neighbours in the lexicon gain by it too, but they stand by themselves.
@@ -160,9 +164,9 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
     kept = won.take(np.array([term.id for term in longer], np.int64)).to_pylist()
     longer = [term for term, is_kept in zip(longer, kept, strict=True) if not is_kept]
     if strong and longer and not rival:
-        said += f" It also explains {_some_longer(longer)}."
+        said += f" It is also the core of {_some_longer(longer)}."
     elif strong and len(longer) > 1 and _largest(contest) == "clearing":
-        said += f" It explains {len(longer):,} longer phrases besides."
+        said += f" It is the core of {len(longer):,} longer phrases besides."
     if not strong:
         return Verdict(said, (rival.node,) if rival else (), _largest(contest, first=1))
     return Verdict(said, (rival.node,), rival.mechanism) if rival else Verdict(said)
@@ -183,13 +187,23 @@ def _for_others(lattice: Lattice, node: Node, contest: MarginBreakdown) -> str:
     longer, shorter = _helped(contest, "longer"), _helped(contest, "shorter")
     if longer and sum(term.bits for term in longer) > sum(term.bits for term in shorter):
         return f"as the core of {_some_longer(longer)}"
-    if shorter:
-        part = lattice.node(shorter[0].id)
-        return (
-            f"as a usual setting of {_name(part)}: it accounts for "
-            f"{_share(lattice, part, node, _THAT)}, though it would not win alone"
-        )
-    return "because it explains its words better than the phrases around it do"
+    if not shorter:
+        return "because it explains its words better than the phrases around it do"
+    part = lattice.node(shorter[0].id)
+    if not (held := _holds(lattice, part, node)):
+        return _miscounted(lattice, part, node)
+    return (
+        f"as a {'usual ' * (held >= _MOST / 2)}setting of {_name(part)}: it accounts for "
+        f"{_share(lattice, part, node, _THAT)}, though it would not win alone"
+    )
+
+
+def _miscounted(lattice: Lattice, part: Node, node: Node) -> str:
+    """A cover is estimated from two counts, though the longer phrase may fill no gap of `part`."""
+    return (
+        f"by an accident of counting: the model credits it with uses of {_name(part)}, from their "
+        f"counts alone. In fact it holds {_share(lattice, part, node, _THAT)}"
+    )
 
 
 def _lost(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -> Verdict:
@@ -203,11 +217,16 @@ def _lost(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) 
         said = f"{name} is not in the lexicon, {_too_weak(lattice, node, terms)}."
     else:
         first, others = sides[:1], [side for side in sides[1:] if _is_serious(node, side)]
-        if _is_serious(node, sides[0]):
-            said = f"{name} is not in the lexicon: it lost to {_side(lattice, node, sides[0])}."
+        side, decided_by = sides[0], sides[0].mechanism
+        if decided_by == "clearing" and not _is_serious(node, side):
+            said = (
+                f"{name} is not in the lexicon. The model takes it for a case of something more "
+                f"general, which really has its words in {_jointly(lattice, node, side)}."
+            )
         else:
-            said = f"{name} is not in the lexicon: {_slight(lattice, node, sides[0])}."
-        decided_by = sides[0].mechanism
+            said = f"{name} is not in the lexicon: it lost to {_side(lattice, node, side)}."
+        if decided_by != "clearing" and side.uses.uses < _MOST * node["count"]:
+            said += _why_so_few_decide(lattice, node, contest, side)
     said += "".join(f" It is also held back by {_side(lattice, node, side)}." for side in others)
     return Verdict(said, tuple(s.chief.node for s in first + others if s.chief), decided_by)
 
@@ -234,7 +253,7 @@ def _side(lattice: Lattice, node: Node, side: Side) -> str:
     if side.chief and side.alone:
         return _opponent(lattice, node, side.chief)
     share = _jointly(lattice, node, side)
-    if side.size == 1:  # it is longer, and shares words with more uses than it holds
+    if side.size == 1:  # it is slight, or shares words with more uses than it holds
         return f"an entry that claims its words in {share}"
     said = f"{side.size:,} entries together, which claim its words in {share}"
     if side.chief:
@@ -247,15 +266,24 @@ def _side(lattice: Lattice, node: Node, side: Side) -> str:
     return said
 
 
-def _slight(lattice: Lattice, node: Node, side: Side) -> str:
-    """Why a phrase lost although its rivals touch few of its uses."""
-    said = f"its score, {ratio(node['score'])}, is too low to withstand even slight competition"
-    if side.mechanism == "clearing":
-        who = "The model takes it for a case of something more general, which really has its words"
-    else:
-        who = f"{side.size:,} entries together claim" if side.size > 1 else "Another entry claims"
-        who += " its words"
-    return f"{said}. {who} in {_jointly(lattice, node, side)}"
+def _why_so_few_decide(lattice: Lattice, node: Node, contest: MarginBreakdown, side: Side) -> str:
+    """Why a phrase lost although its rivals leave most of its uses alone."""
+    # A cover both raises the price and lowers the gain. An overlap only raises the price.
+    left = (1 - side.uses.uses / node["count"]) ** (1 + (side.mechanism == "covering"))
+    if node["score"] ** left <= lattice.settings.C:
+        return (
+            f" Its score, {ratio(node['score'])}, is too little above the {lattice.settings.C:g} "
+            "that an entry needs for it to spare those uses."
+        )
+    own = next(term for term in contest.terms if term.relation == "itself")
+    if own.bits < 0:
+        return (
+            " It could spare those uses, but as an entry it would weaken its rivals by more than "
+            "it gains, and a rare entry counts as much as a frequent one."
+        )
+    if own.bits < own.parts.clearing:
+        return " That would not have decided, but shorter entries also take from its score."
+    return " The model estimates such claims from counts and adds them up, which comes to more."
 
 
 def _jointly(lattice: Lattice, node: Node, side: Side) -> str:
@@ -271,15 +299,24 @@ def _opponent(lattice: Lattice, node: Node, rival: Opponent) -> str:
         return f"{_name(other)}, which claims the same words in {share}"
     if rival.mechanism == "clearing":
         return _clearer(node, other)
-    return f"the shorter {_name(other)}, as it makes up only {_share(lattice, other, node, _THAT)}"
+    held = uses_held(lattice.corpus, other, node)
+    if not held.uses:
+        return f"the shorter {_name(other)}, which the model, by counts alone, takes for its part"
+    why = (
+        "as it makes up only"
+        if held.uses < _MOST * other["count"]
+        else "which needs the same uses: it makes up"
+    )
+    return f"the shorter {_name(other)}, {why} {held.of(other['count'], _THAT)}"
 
 
 def _clearer(node: Node, rival: Node) -> str:
-    """A winner that explains a longer phrase. With a gap for a word, it looks no shorter."""
+    """A winner that clears a longer phrase. With a gap for a word, it looks no shorter."""
     framing = rival["gapped"] and rival["phrase"].count(" ") >= node["phrase"].count(" ")
     return (
-        f"the {'more general' if framing else 'shorter'} {_name(rival)}, which explains it and "
-        f"scores {ratio(rival['score'])} to its {ratio(node['score'])}"
+        f"the {'more general' if framing else 'shorter'} {_name(rival)}, as its counts add too "
+        f"little to those of that phrase, which scores {ratio(rival['score'])} to its "
+        f"{ratio(node['score'])}"
     )
 
 
@@ -313,6 +350,14 @@ def _unpinned(node: Node, contest: MarginBreakdown | None) -> str:
         return "Without the pin it would not compete."
     fate = "win" if (contest.margin >= 0) == node["pinned"] else "lose"
     return f"Without the pin it would {fate}, as things stand."
+
+
+def other_forms(typed: str, cited: str, worded: Shared, count: int) -> str:
+    """A warning that an answer is about more than the wording that was asked about."""
+    return (
+        f"“{typed}” is counted with its other forms, under “{cited}”, and is the wording of "
+        f"{worded.of(count, 'the')}. What follows is about them all."
+    )
 
 
 def no_candidate(lattice: Lattice, typed: str, phrase: str, count: int | None) -> str:
@@ -366,6 +411,12 @@ def _core(lattice: Lattice, node: Node) -> Node | None:
         limit = node["count"] / lattice.settings.hard_cover
         rows += [part["id"] for part in below if part["count"] <= limit and part["id"] not in rows]
     return None
+
+
+def _holds(lattice: Lattice, shorter: Node, longer: Node) -> float:
+    """The share of a phrase's uses in a longer one, or 0 if that is far less than counts imply."""
+    held = uses_held(lattice.corpus, shorter, longer).uses
+    return held / shorter["count"] * (held >= SERIOUS * min(shorter["count"], longer["count"]))
 
 
 def _share(lattice: Lattice, shorter: Node, longer: Node, whose: str = "its") -> str:

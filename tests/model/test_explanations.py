@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import lattice_graph as lg
 from benchmarks.verdicts import faults, most_frequent, touched
+from lattice_graph.explanation.margin import CostChange, MarginBreakdown
 from lattice_graph.explanation.verdicts import verdict
 from lattice_graph.lattice.decisions import decide
 from lattice_graph.lattice.evidence import ScoreTerm
+from lattice_graph.lattice.search.cost import Parts
 from lattice_graph.models.model import Reason
 from lattice_graph.statistics.shared_uses import uses_touched
 from tests.lexicon.texts import lattice_of
@@ -141,9 +144,82 @@ def test_the_chief_rival_is_named_alone_only_if_it_outweighs_the_rest(crowded):
 def test_one_slight_rival_is_not_named_even_if_it_tipped_the_balance(crowded):
     lattice, nouns = crowded
     loser = lg.explain(contested(lattice, [f"a few {nouns[0]}"], score=4.1), "a few")
-    assert "too low to withstand even slight competition" in loser.verdict
+    assert "Its score, 4.1, is too little above the 4 that an entry needs" in loser.verdict
     assert "2% of its uses (5 of 230)" in loser.verdict
     assert not loser.named
+
+
+def test_a_strong_loser_to_slight_rivals_is_told_that_it_would_weaken_them():
+    rivals = [f"few thing{letter}" for letter in "abcdef"]
+    lattice = lattice_of(
+        [f"a/DT few/JJ {one[4:]}/NN" for one in rivals] * 5 + ["a/DT few/JJ"] * 170
+    )
+    ids = {phrase: lattice.find(phrase) for phrase in ("a few", *rivals)}
+    edges = [
+        {"source": ids[source], "target": ids[target], "shared": 5, "overlap": overlap}
+        for rival in rivals
+        for source, target, overlap in (("a few", rival, 0.025), (rival, "a few", 0.9))
+    ]
+    edges.sort(key=lambda edge: (edge["source"], edge["target"]))
+    lattice = replace(lattice, overlaps=pa.Table.from_pylist(edges, lattice.overlaps.schema))
+    said = lg.explain(contested(lattice, rivals, score=50), "a few").verdict
+    assert "6 entries together, which claim its words in 15% of its uses" in said
+    assert "it would weaken its rivals by more than it gains" in said
+
+
+def test_a_phrase_that_is_left_out_is_pointed_to_its_nearest_entry(crowded):
+    lattice = contested(crowded[0], ["a few"])
+    said = lg.explain(lattice, "a few more").verdict
+    assert said.endswith("The nearest entry is “a few”, with 230 uses.")
+    assert "nearest entry" not in lg.explain(lattice, "a few thingaa").verdict
+
+
+def test_a_rare_wording_is_said_to_be_counted_with_the_others():
+    forms = ["comes/VBZ/come"] * 12 + ["come/VB"] * 6 + ["came/VBD/come"] * 2
+    lattice = lattice_of([f"{form} across/IN" for form in forms])
+    assert lg.explain(lattice, "Came across").verdict.startswith(
+        "“Came across” is counted with its other forms, under “come across”, and is the wording "
+        "of 10% of the uses (2 of 20). What follows is about them all. “come across” "
+    )
+    for typed in ("comes across", "come across"):
+        assert lg.explain(lattice, typed).verdict.startswith("“come across” ")
+
+
+def test_a_rival_is_named_by_its_citation_form():
+    forms = ["comes/VBZ/come"] * 12 + ["come/VB"] * 8
+    lattice = lattice_of([f"{form} up/RP with/IN" for form in forms])
+    explanation = lg.explain(lattice, "up with")
+    assert "the longer “come up with”, which accounts for all of its 20" in explanation.verdict
+    assert explanation.quoted == {"come up with": "come up with"}
+
+
+def test_a_frame_is_not_cited_as_the_phrase_that_it_gives_way_to():
+    lattice = lattice_of(["under/IN the/DT hood/NN"] * 40 + ["under/IN a/DT hood/NN"])
+    explanation = lg.explain(lattice, "under * hood")
+    assert explanation.citation == "under the hood"
+    assert explanation.verdict.startswith(
+        "“under * hood” never competed: it gives way to the longer “under the hood”"
+    )
+
+
+def test_no_verdict_calls_a_phrase_explained_or_gives_a_share_of_none_as_its_reason():
+    lattice = lg.example()
+    losers = lattice.nodes.filter(pc.equal(lattice.nodes["status"], "lost"))
+    strongest = losers.sort_by([("score", "descending")])["phrase"][:30].to_pylist()
+    said = " ".join(lg.explain(lattice, phrase).verdict for phrase in strongest)
+    assert "its counts add too little to those of that phrase" in said
+    assert not re.search("explains|(for|only) none", said)
+
+
+def test_a_winner_by_a_false_cover_is_not_called_a_usual_setting():
+    uses = ["just/RB trying/VBG/try to/TO"] * 9 + [f"just/RB n{n}/NN to/TO" for n in "abcdefghij"]
+    lattice = lattice_of(uses)
+    node, part = lattice["just try to"] | {"score": 3.0, "selected": True}, lattice["just * to"]
+    about = (part[name] for name in ("id", "phrase", "display", "count"))
+    helped = CostChange(*about, "shorter", False, 1.0, Parts(0, 1, 0, 0))
+    said = verdict(lattice, node, MarginBreakdown(1.0, (), (helped,)), [], ()).text
+    assert "by an accident of counting" in said
+    assert "usual setting" not in said
 
 
 def test_a_winner_is_given_the_reason_that_its_peers_lack(default):
