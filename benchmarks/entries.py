@@ -12,7 +12,6 @@ import argparse
 import json
 import random
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ import numpy as np
 import lattice_graph as lg
 from benchmarks.measure import median_seconds, print_table
 from lattice_graph.evaluation.measures import fleiss_kappa
+from lattice_graph.lattice.families import family_heads
 
 SAMPLE, HEAD, FIRST_PAGE, VARIANTS = 200, 3000, 300, 5
 TASK = """\
@@ -149,8 +149,9 @@ def score(folder: Path) -> None:
 
 def costs(folder: Path) -> list[object]:
     lattice = lg.load(folder)
-    kinds = median_seconds(partial(lattice.kinds_of, lattice.lexicon))
-    families = median_seconds(lambda: replace(lattice).family_heads)
+    winners = lattice.lexicon
+    kinds = median_seconds(partial(lattice.kinds_of, winners))
+    families = median_seconds(lambda: family_heads(winners, lattice.words_of(winners)))
     entries = len(np.unique(lattice.family_heads))
     return [folder.stem, f"{lattice.size:,}", f"{entries:,}", f"{kinds:.2f}", f"{families:.2f}"]
 

@@ -1,11 +1,10 @@
 """A corpus as integer arrays."""
 
-import pickle
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,7 +16,7 @@ from lattice_graph.languages.language import Language
 from lattice_graph.languages.tagset import Tagset
 from lattice_graph.phrases import GAP, MAX_GAP
 from lattice_graph.runtime.arrays import flat
-from lattice_graph.runtime.cache import Cache, cache_folder, digest
+from lattice_graph.runtime.cache import recalled
 from lattice_graph.runtime.kernels import Array, Groups, group_by, stretches
 from lattice_graph.runtime.parallel import thread_count
 
@@ -44,7 +43,6 @@ DOCUMENTS = pa.schema(
     [("name", pa.string()), ("start", pa.int64()), ("metadata", pa.map_(pa.string(), pa.string()))]
 )
 LEMMAS = pa.schema([("lemma", pa.string())])
-_CACHED = 500 << 20
 
 
 class Layer(NamedTuple):
@@ -104,13 +102,8 @@ def per_corpus_on_disk(compute: Callable[["Corpus"], Result]) -> Callable[["Corp
     def recall(corpus: "Corpus") -> Result:
         if not corpus.cache_name:
             return compute(corpus)
-        cache = Cache(cache_folder("vocabularies"), ".pickle", _CACHED, lambda file: file.st_size)
-        name = digest(corpus.cache_name, compute.__module__, compute.__qualname__, np.__version__)
-        if known := cache.load(name):
-            return cast(Result, pickle.loads(known))
-        cache.store(name, pickle.dumps(result := compute(corpus)))
-        cache.trim()
-        return result
+        name = compute.__module__, compute.__qualname__
+        return recalled(lambda: compute(corpus), corpus.cache_name, *name)
 
     return per_corpus(recall)
 

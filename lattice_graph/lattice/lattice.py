@@ -25,12 +25,14 @@ from lattice_graph.lattice.search.passes import Pass
 from lattice_graph.models.model import Model
 from lattice_graph.models.paper import PAPER_MODEL
 from lattice_graph.runtime.arrays import flat, unfilter
-from lattice_graph.runtime.cache import digest
+from lattice_graph.runtime.cache import code_version, digest, recalled
 from lattice_graph.runtime.kernels import Array, offsets
 from lattice_graph.runtime.parallel import in_threads, ranges
 from lattice_graph.settings import Settings
 
 _PART = 1 << 16
+_MANY_WINNERS = 30_000
+"""The families of more winners than this are kept for later runs."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,16 @@ class Lattice(LatticeMethods):
     @cached_property
     def family_heads(self) -> Array:
         """For each row of `lexicon`, the row of its family's best form. Judgements are not read."""
-        return family_heads(self.lexicon, self.words_of(self.lexicon))
+        winners, origin = self.lexicon, self.origin
+
+        def find() -> Array:
+            return family_heads(winners, self.words_of(winners))
+
+        if len(winners) <= _MANY_WINNERS:
+            return find()
+        ranked = (winners[name].to_numpy() for name in ("id", "confidence"))
+        about = self.identity, origin.language, origin.tagset.name, code_version()
+        return recalled(find, "families", *about, *ranked)
 
     def words_of(self, nodes: pa.Table) -> Words:
         """The words of some phrases, classed by this lattice's tagset."""

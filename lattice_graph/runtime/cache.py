@@ -5,6 +5,7 @@ An entry is named after all that it depends on, so an outdated one is never foun
 
 import hashlib
 import os
+import pickle
 import shutil
 import uuid
 import zlib
@@ -13,11 +14,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 from platformdirs import user_cache_path
 
 VARIABLE = "LATTICE_GRAPH_CACHE"
+Result = TypeVar("Result")
+_RECALLED = 500 << 20
 
 
 def cache_folder(kind: str) -> Path:
@@ -96,6 +100,16 @@ class Cache:
             for status, path in sorted(dated, key=lambda entry: -entry[0].st_mtime_ns):
                 if (room := room - self.size(status)) < 0:
                     _remove(path)
+
+
+def recalled(compute: Callable[[], Result], *inputs: object) -> Result:
+    """A plain value or array that questions need, from an earlier run with these inputs if any."""
+    kept = Cache(cache_folder("vocabularies"), ".pickle", _RECALLED, lambda file: file.st_size)
+    if known := kept.load(name := digest(*inputs, np.__version__)):
+        return cast(Result, pickle.loads(known))
+    kept.store(name, pickle.dumps(result := compute()))
+    kept.trim()
+    return result
 
 
 def _remove(path: Path) -> None:

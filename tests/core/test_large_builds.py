@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -198,6 +199,25 @@ def test_a_large_corpus_is_surveyed_once_and_never_stale(corpus_file, tmp_path, 
     (tmp_path / "b.vrt").write_text("red\tJJ\tred\ntape\tNN\ttape\n" * 9, encoding="utf-8")
     second = len(lg.build([corpus_file, tmp_path / "b.vrt"], folder).corpus)
     assert survey(lg.load(folder).corpus) == second != first
+
+
+def test_a_large_lexicons_families_are_kept_and_never_stale(tmp_path, monkeypatch):
+    lattices = [lg.example(), lg.optimize(lg.example(), C=8)]
+    expected = [lattice.family_heads.tolist() for lattice in lattices]
+    monkeypatch.setattr("lattice_graph.lattice.lattice._MANY_WINNERS", 0)
+    monkeypatch.setenv("LATTICE_GRAPH_CACHE", str(tmp_path))
+    for _ in range(2):
+        assert [replace(lattice).family_heads.tolist() for lattice in lattices] == expected
+        monkeypatch.setattr("lattice_graph.lattice.lattice.family_heads", None)
+
+
+def test_a_question_imports_neither_pandas_nor_linear_algebra(corpus_file, tmp_path):
+    lg.build(corpus_file, tmp_path / "out")
+    command = [sys.executable, "-X", "importtime", "-m", "lattice_graph", "explain"]
+    command += [tmp_path / "out", "red tape"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert " numba.core" in done.stderr
+    assert " pandas.core" not in done.stderr and " scipy.linalg._" not in done.stderr
 
 
 @with_links
