@@ -15,6 +15,7 @@ from lattice_graph.errors import LatticeGraphError
 from loaders.cypher.dialect import EMBEDDED
 from loaders.cypher.engine import Limits
 from loaders.cypher.results import Node, Path, Relationship, Result, distinct_names
+from loaders.cypher.tokens import refusal
 
 _MAX_SIZE = 1 << 38
 """Ladybug reserves this much address space. Its own 8 TB is more than some systems allow."""
@@ -85,12 +86,30 @@ class EmbeddedSession:
                     answer.has_next(),
                 )
         except (RuntimeError, ValueError, TypeError, IndexError, OverflowError) as error:
-            raise _explained(str(error).strip()) from None
+            if lacking := re.search(r"Cannot find property (.+) for (.+)\.", str(error)):
+                raise self._no_property(query, *lacking.groups()) from None
+            raise _explained(str(error).strip(), query) from None
+
+    def _no_property(self, query: str, name: str, variable: str) -> Rejected:
+        """With the properties of the variable's label or, if the query gives none, of each."""
+        lines = [f"{variable} has no property “{name}”."]
+        given = re.findall(rf"[(\[]\s*`?{re.escape(variable)}`?\s*:\s*`?(\w+)", query)
+        with self._connect() as connection:
+            labels = sorted(connection.execute("CALL show_tables() RETURN name").get_all())
+            for (label,) in [one for one in labels if one[0] in given] or labels:
+                rows = connection.execute(f"CALL table_info('{label}') RETURN name").get_all()
+                lines.append(f"{label} has: {', '.join(sorted(row[0] for row in rows)) or 'none'}.")
+        return Rejected("\n".join(lines))
 
 
-def _explained(message: str) -> Exception:
+def _explained(message: str, query: str) -> Exception:
     if "buffer pool is full" in message or "bad_alloc" in message:
         return MemoryError()
+    if at := re.match(r"(?s)Parser exception: \w+ input .*\(line: (\d+), offset: (\d+)\)", message):
+        start = sum(len(line) + 1 for line in query.split("\n")[: int(at[1]) - 1]) + int(at[2])
+        where = f"“{word[0]}”" if (word := re.match(r"\w+|\S", query[start:])) else "the end"
+        cause = f"Syntax error at {where}. Is a bracket, a comma or a word missing before it?"
+        return Rejected(str(refusal(query, start, cause)))
     if message.startswith("Parser exception"):
         place = r": expected rule \w+| expecting \{.*?\}(?= \(line)"
         message = re.sub(place, "", message.removeprefix("Parser exception: "))

@@ -97,7 +97,11 @@ def test_the_recipes_find_what_was_planted(embedded, lattice):
         ("MATCH (n:Ngram)", "ends with RETURN"),
         ("MATCH (n:Ngram) RETURN count(n) GROUP BY n.status", "no GROUP BY"),
         ("CALL db.labels()", "show_tables()"),
-        ("MATCH (n:Ngram) RETURN n.cuont", "Cannot find property cuont"),
+        ("MATCH (n:Ngram) RETURN n.cuont", "no property “cuont”.\nNgram has: "),
+        ("MATCH (n:Ngram)-[r:OVERLAPS]->() RETURN r.cover", "overlap, shared"),
+        ("MATCH (n) RETURN n.cuont", "\nWord has: "),
+        ("WITH 'é' AS e\nMATCH (n:Ngram RETURN n", "line 2, column 16: Syntax error at “RETURN”"),
+        ("MATCH (n:Ngram) RETURN (1", "Syntax error at the end"),
     ],
 )
 def test_neo4js_spelling_gets_the_one_that_works_here(embedded, query, advice):
