@@ -16,7 +16,7 @@ from lattice_graph.lookup.parser import resolve
 from lattice_graph.lookup.patterns import has_wildcard
 from lattice_graph.usage.profile import Profile
 
-_LINES, _PILLARS = 12, 60
+_LINES, _PILLARS, _SOURCE = 12, 60, 26
 _ORDERS = {"position": "Corpus order", "left": "Left", "match": "Match", "right": "Right"}
 
 
@@ -57,16 +57,21 @@ def _spread(lattice: lg.Lattice, profile: Profile) -> Markup:
 def concordance(lattice: lg.Lattice, typed: str, total: int) -> None:
     """The lines of a phrase, in which a `*` is always the gap."""
     phrase = resolve(lattice, typed) if has_wildcard(lattice, typed) else typed
-    show_lines(partial(lg.concordance, lattice, phrase), total, _LINES)
+    title = section("Concordance", f"{counted(total, 'line')}: one for each occurrence.")
+    show_lines(partial(lg.concordance, lattice, phrase), total, _LINES, title)
 
 
 def show_lines(
-    search: Callable[..., lg.Concordance], total: int, size: int, is_sample: bool = False
+    search: Callable[..., lg.Concordance],
+    total: int,
+    size: int,
+    title: Markup | None = None,
+    is_sample: bool = False,
 ) -> None:
     """The `total` lines of a `search`, which is `lg.concordance` with its question filled in."""
-    which = "a random sample" if is_sample else "one for each occurrence"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        markup.show(section("Concordance", f"{counted(total, 'line')}: {which}."))
+        if title:
+            markup.show(title)
         order = fields.segments(
             "Sort the lines by", "order", _ORDERS, format_func=_ORDERS.__getitem__
         )
@@ -84,6 +89,9 @@ def show_lines(
         )
         for line in lines.lines.to_pylist()
     )
-    widest = max(map(width, lines.lines["match"].to_pylist()), default=0)
+    match, source = (
+        max(map(width, lines.lines[name].to_pylist()), default=0) for name in ("match", "document")
+    )
+    widths = f"--match: {match + 2}ch; --source: {min(source, _SOURCE) + 3}ch"
     with place:
-        markup.show(tag("table.concordance", *rows, style=f"--match: {widest + 2}ch"))
+        markup.show(tag("table.concordance", *rows, style=widths))

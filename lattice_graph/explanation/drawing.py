@@ -217,7 +217,7 @@ class Pen:
         width, height = round(right - left + 2 * _MARGIN), round(y + 2 * _MARGIN)
         paper = self._rectangle(width / 2, height / 2, width, height, f"fill:{PRINT.paper}", 0)
         # There names are bold, and a wider stand-in font shrinks to fit.
-        on_screen = f"font-size-adjust:ch-width 0.54;min-width:{0.65 * width:.0f}px"
+        on_screen = "font-size-adjust:ch-width 0.54"
         picture = tag(
             "svg.lattice", paper if self.is_for_print else None,
             tag("g", *shapes, *key, transform=f"translate({_MARGIN - left:.1f} 0)"),

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 import lattice_graph as lg
 from explorer.server import launch
-from tests.explorer.driving import EXPLORE, choose, click, enter, go, serving
+from tests.explorer.driving import EXPLORE, STREAMLIT, choose, click, enter, go, serving, settle
 from tests.explorer.tabs import new_tab
 from tests.support import planted_text, run, vertical
 
@@ -93,3 +93,15 @@ def test_another_address_and_host_name_must_be_asked_for(monkeypatch):
 def test_explore_refuses_what_is_not_a_lattice(tmp_path):
     done = run("explore", tmp_path)
     assert done.returncode == 1 and "not a lattice folder" in done.stderr
+
+
+def test_a_page_whose_server_has_stopped_says_how_to_start_it(context, tmp_path):
+    page = context.new_page()
+    with serving(*STREAMLIT, cwd=tmp_path, env={"LATTICE_GRAPH_CACHE": str(tmp_path)}) as server:
+        page.goto(server.address())
+        settle(page)
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_be_visible()
+    said = dialog.aria_snapshot()
+    page.close()
+    assert "lattice-graph explore" in said and "Streamlit" not in said
