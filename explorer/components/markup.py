@@ -120,11 +120,17 @@ def table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, object]) -> M
 
 
 def figures(values: Mapping[str, object]) -> Markup:
-    """A row of large numbers, each above its label."""
-    return tag(
-        "div.figures",
-        *(tag("div", tag("b", cell(value)), tag("span", name)) for name, value in values.items()),
-    )
+    """A row of large numbers, each above its label, in which an ending in [] is left off after 1.
+
+    >>> figures({"near miss[es]": 1, "phrase[s] marked": 2}).striptags()
+    '1near miss2phrases marked'
+    """
+
+    def figure(label: str, value: object) -> Markup:
+        label = re.sub(r"\[(e?s)\]", "" if value in (1, "1") else r"\1", label)
+        return tag("div", tag("b", cell(value)), tag("span", label))
+
+    return tag("div.figures", *map(figure, values, values.values()))
 
 
 def section(title: str, lead: object, *parts: object) -> Markup:

@@ -8,7 +8,11 @@ from explorer.components.markup import tag
 from explorer.server import state, uploads
 from lattice_graph.errors import LatticeGraphError, Remedy, worded
 
-_PAGES = {"build": "the Start page", "explain": "the Phrase page"}
+_PAGES = {
+    "build": "the Start page",
+    "explain": "the Phrase page",
+    "cql": "the choice “CQL” at the top of the Concordance page",
+}
 _IN_VIEW = ("language",)
 
 

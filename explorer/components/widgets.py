@@ -158,8 +158,25 @@ def halves() -> list[DeltaGenerator]:
 def lattice_links(
     title: str, folders: Sequence[Path], href: Callable[[Path], str]
 ) -> Markup | None:
-    links = [tag("a.phrase", folder.name, href=href(folder), title=folder) for folder in folders]
+    links = [
+        tag("a.phrase", _telling_end(folder, folders), href=href(folder), title=folder)
+        for folder in folders
+    ]
     return tag("p.muted.small", title) + tag("div.cloud", *links) if links else None
+
+
+def _telling_end(folder: Path, among: Sequence[Path]) -> Path:
+    """A folder's name, after as many of its parents as tell it from the others.
+
+    >>> among = [Path("a/x/demo"), Path("b/x/demo"), Path("b/news")]
+    >>> [_telling_end(folder, among).as_posix() for folder in among]
+    ['a/x/demo', 'b/x/demo', 'news']
+    """
+    others = [other.parts for other in among if other != folder]
+    for size in range(1, len(folder.parts)):
+        if all(other[-size:] != folder.parts[-size:] for other in others):
+            return Path(*folder.parts[-size:])
+    return folder
 
 
 def sampler(lattice: lg.Lattice) -> Markup:

@@ -66,11 +66,11 @@ def show() -> None:
 def _results(marked: lg.Annotation, texts: pa.Table, compares: bool) -> None:
     figures = {
         "of the words are formulaic": f"{marked.share:.1%}",
-        "phrases marked": len(marked),
-        "different phrases": len(marked.frequencies),
+        "phrase[s] marked": len(marked),
+        "different phrase[s]": len(marked.frequencies),
     }
     if compares:
-        figures["near misses"] = len(marked.near_misses)
+        figures["near miss[es]"] = len(marked.near_misses)
         if (score := pc.mean(texts["phraseology"]).as_py()) is not None:
             figures["phraseology (about 1–5)"] = f"{score:.2f}"
     markup.show(markup.figures(figures))

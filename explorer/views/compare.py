@@ -40,7 +40,7 @@ def show() -> None:
             _two_parts(opened.lattice) if kind == _PARTS else _two_lattices(opened.lattice, below)
         )
         is_asked = fields.button("Compare", "run", type="primary")
-    if not is_asked:
+    if not (is_asked or (kind == _LATTICES and request)):  # naming a folder is asking
         return
     if request is None:
         raise lg.LatticeGraphError("Choose what to compare first.")
@@ -68,9 +68,7 @@ def _two_lattices(lattice: lg.Lattice, below: DeltaGenerator) -> Request | None:
     path = fields.text("The other lattice's folder", "other", placeholder="blogs.lattice")
     with below:
         others = [folder for folder in open_lattices.recent() if folder != session.folder()]
-        markup.show(
-            widgets.lattice_links("Opened lately", others, lambda f: markup.here(other=f, run=1))
-        )
+        markup.show(widgets.lattice_links("Opened lately", others, lambda f: markup.here(other=f)))
     return (lambda: lg.compare(lattice, session.open_folder(path).lattice)) if path else None
 
 

@@ -28,8 +28,9 @@ def show() -> None:
         markup.show(*map(messages.notice, build.notices))
     gapped = pc.mean(lexicon["gapped"]).as_py() or 0
     sizes = {
-        "tokens": origin.tokens, "documents": origin.documents, "candidates": len(lattice.nodes),
-        "phrases in the lexicon": len(lexicon), "of them with a gap": f"{gapped:.0%}",
+        "tokens": origin.tokens, "document[s]": origin.documents,
+        "candidate[s]": len(lattice.nodes),
+        "phrase[s] in the lexicon": len(lexicon), "of them with a gap": f"{gapped:.0%}",
     }  # fmt: skip
     guide = (tag("p", tag("b", name), tag("br"), text) for name, text in GLOSSARY.items())
     markup.show(

@@ -37,7 +37,7 @@ def show() -> None:
         entry = _entry(f"{revision} {judgements}", typed, families, lattice, judgements)
     except SeveralWordsError as several:
         with title:
-            markup.show(tag("h1", typed), _several_words(typed, several.phrase))
+            markup.show(tag("h1", typed), _several_words(lattice, typed, several.phrase))
         return
     facts: list[object] = [f"in {counted(entry.winners, 'phrase')} of the lexicon"]
     if entry.count is not None:
@@ -59,12 +59,17 @@ def show() -> None:
     markup.show(*parts)
 
 
-def _several_words(typed: str, phrase: str) -> Markup:
+def _several_words(lattice: lg.Lattice, typed: str, phrase: str) -> Markup:
     words = (
         tag("a", word, href=address("word", w=word)) for word in phrase.split(" ") if word != GAP
     )
     link = phrase_link(typed, "Look it up as a phrase →")
-    return tag("p", "This counts as several words: ", markup.join(words, " + "), ". ", link)
+    parts = tag("p", "This counts as several words: ", markup.join(words, " + "), ". ", link)
+    if lattice.corpus is None:
+        return parts
+    count = lg.concordance(lattice, typed, exact=True, limit=0).total
+    lines = tag("a", "see the lines", href=address("concordance", q=typed, how="As typed"))
+    return tag("p.muted", f"{count:,}× in the corpus, as typed · ", lines) + parts
 
 
 def _richest(lattice: lg.Lattice) -> list[str]:

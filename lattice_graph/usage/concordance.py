@@ -170,7 +170,7 @@ def concordance(
         raise LatticeGraphError("A query in CQL is exact already. Ask for one or the other.")
     if not cql and looks_like_cql(phrase):
         raise LatticeGraphError(
-            "That is a query in CQL, and not a phrase." + advice(" Add {}.", "cql", True)
+            "That is a query in CQL, and not a phrase." + advice(" To run it, use {}.", "cql", True)
         )
 
     def search(enough: int | None) -> _Hits:

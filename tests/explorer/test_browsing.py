@@ -103,6 +103,8 @@ def test_the_lexicon_lists_entries_and_opens_their_variants(visit, tmp_path):
     expect(page.locator("tbody tr")).to_have_count(3)
     page = visit("word", folder, w="came to")
     expect(page.get_by_text("This counts as several words: come + to.")).to_be_visible()
+    page = visit("word", folder, w="give up")
+    expect(page.get_by_text(f"{minds['give up']['count']}× in the corpus, as")).to_be_visible()
 
 
 def test_a_what_if_changes_nothing_until_it_is_saved(visit, folder, lattice):

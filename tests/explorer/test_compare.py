@@ -29,7 +29,6 @@ def test_a_linguist_compares_two_genres_and_then_two_lattices(visit, built, tmp_
     page.get_by_text("This lattice and another").click()
     page.get_by_role("textbox", name="The other lattice").fill(str(built))
     page.keyboard.press("Enter")
-    button.click()
     expect(page.get_by_text("Won only in B: planted.lattice")).to_be_visible()
     page.reload()
     page.locator("table").last.get_by_role("link").first.click()
