@@ -44,7 +44,9 @@ def follow(page: str) -> None:
     is_from_history = bool(run and run.is_history_navigation)
     if place is None or place.page != page or is_from_history:
         given = {name: st.query_params.get_all(name) for name in st.query_params}
-        st.session_state["place"] = _Place(page, given)
+        # The fields are still in view, and one may be used before this run has drawn it again.
+        fields = dict(place.fields) if place and place.page == page else {}
+        st.session_state["place"] = _Place(page, given, fields)
         if is_from_history and place and place.has_moved:
             st.query_params.from_dict(given)  # our last change may have arrived after the click
         elif place and not (is_from_history or given):  # the menu, before frame.js could aim it
