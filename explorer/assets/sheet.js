@@ -9,6 +9,8 @@ const LAST_RETRY = 20000;
 const READING = 4000;
 const sheets = new WeakMap();
 
+const isOurs = (key) => key in STEPS || key in TURNS || /^([acemnrxz]|enter)$/.test(key);
+
 // The edits that the server has not acknowledged, and the sessions that this tab has had, whose
 // edits it may undo. Both outlive a reload, a visit to another page and a restart of the server.
 class Outbox {
@@ -57,6 +59,8 @@ class Sheet {
   // It is off the rows after the last is judged, or if its row goes while the user is at work.
   cursor = 0;
   wasElsewhere = true;
+  // The keys that were pressed since a page was turned, until that page is there.
+  early = null;
 
   constructor(name) {
     this.outbox = new Outbox(name);
@@ -94,6 +98,20 @@ class Sheet {
     this.ticked.clear();
     if (isFirst) this.resume();
     else if (this.wasElsewhere && this.root.getBoundingClientRect().top < 0) this.moveTo(0);
+    this.catchUp();
+  }
+
+  catchUp() {
+    const keys = this.early ?? [];
+    this.early = null;
+    for (const key of keys) {
+      const field = this.field;
+      if (this.early) this.early.push(key); // one of them turned the page again
+      else if (!field) isOurs(key.toLowerCase()) && this.press(key.toLowerCase());
+      else if (key === "Enter" || key === "Escape") this.leave(field, key === "Enter");
+      else if (key === "Backspace") field.value = field.value.slice(0, -1);
+      else if (key.length === 1) field.value += key;
+    }
   }
 
   // Back from a phrase leads to its row.
@@ -104,11 +122,10 @@ class Sheet {
     if (index > 0) this.moveTo(index);
   }
 
-  // No key acts on a row until the next page is there.
   turn(label) {
     const button = pageButton(this.root, label);
     if (!button) return;
-    Object.assign(this, { cursor: -1, wasElsewhere: true });
+    Object.assign(this, { cursor: -1, wasElsewhere: true, early: [] });
     this.ticked.clear();
     button.click();
   }
@@ -246,27 +263,39 @@ class Sheet {
   keydown(event) {
     const key = event.key?.toLowerCase() ?? "";
     const field = this.field;
-    const isOurs = key in STEPS || key in TURNS || /^([acemnrxz]|enter)$/.test(key);
     const pressesButton = key === "enter" && event.composedPath()[0].matches("a, button, summary");
     if (field) {
       if (!isPlain(event) || !["escape", "enter"].includes(key)) return;
-      if (key === "escape") field.value = field.defaultValue;
-      this.commit(field);
-      field.blur();
+      this.leave(field, key === "enter");
       this.update();
     } else if (!isShortcut(event) || pressesButton) {
       this.wasElsewhere ||= isPlain(event);
+      if (isPlain(event)) this.early = null; // the keys have gone to another control
       typeIntoOverlay(event);
       if (/^(arrowdown|escape)$/.test(key) && event.target.matches("[type=text]:not([role])") && !openOverlay()) event.target.blur();
-    } else if (isOurs) {
+    } else if (this.early && (isOurs(key) || /^(.|backspace|escape)$/.test(key))) {
+      event.preventDefault();
+      if (!event.repeat) this.early.push(event.key);
+    } else if (isOurs(key)) {
       event.preventDefault();
       event.composedPath()[0].blur?.(); // or Enter would press the link or button that was used last
-      this.wasElsewhere &&= this.cursor < 0;
-      if (key in STEPS || !event.repeat) this.act(key);
+      if (key in STEPS || !event.repeat) this.press(key);
     }
   }
 
+  press(key) {
+    this.wasElsewhere &&= this.cursor < 0;
+    this.act(key);
+  }
+
+  leave(field, keeps) {
+    if (!keeps) field.value = field.defaultValue;
+    this.commit(field);
+    field.blur();
+  }
+
   pointerdown(event) {
+    this.early = null;
     this.wasElsewhere = !event.composedPath().includes(this.root);
   }
 

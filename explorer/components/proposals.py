@@ -13,6 +13,7 @@ from markupsafe import Markup
 from explorer.components import markup, sheet
 from explorer.components.markup import tag
 from lattice_graph.explanation.drawing import Pen, text_width
+from lattice_graph.lexicon.edits import Undone
 from lattice_graph.mining.entries import MAX_SALAD, Entry, repairs_needed
 from lattice_graph.mining.review import Review
 
@@ -64,11 +65,16 @@ def _save(review: Review, edit: sheet.Edit, author: str) -> str:
     history, now = _history(review.folder), review.decisions()
     if "undo" in edit:
         if not (own := [one for one in history if one[0] in edit["undo"]]):
-            return sheet.describe_undoing(None)
+            return sheet.describe_undoing(None, str)
         _, before, after = last = own[-1]
-        review.decide({key: before[key] for key in after if now.get(key) == after[key]})
+        standing = [key for key in after if now.get(key) == after[key]]
+        review.decide({key: before[key] for key in standing})
         history[:] = [one for one in history if one is not last]
-        return ""
+        undone = {key: {"judgement": JUDGEMENTS[after[key]]} for key in standing}
+        names = {entry.key: entry.written for entry in review.entries}
+        return sheet.describe_undoing(
+            Undone(undone, len(after) - len(standing)), lambda key: names.get(key, key)
+        )
     meant = {word: decision for decision, word in JUDGEMENTS.items()}
     changes = {
         k: meant[one["judgement"]] for k, one in edit["changes"].items() if "judgement" in one

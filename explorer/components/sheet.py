@@ -24,6 +24,7 @@ from explorer.server.open_lattices import OpenLattice
 from lattice_graph.lexicon import edits
 from lattice_graph.lexicon.judgements import NONE, Judgements
 from lattice_graph.usage.concordance import Example
+from lattice_graph.usage.profile import as_cited
 
 Edit = Mapping[str, Any]
 """Its `name`, and either `changes` by row or `undo`, the authors whose last edit is to go."""
@@ -33,6 +34,18 @@ Save = Callable[[Edit, str], str]
 _ACTIONS = {"a": "Accept", "r": "Reject", "c": "Clear", "m": "Merge ticked", "z": "Undo"}
 _FIELDS = {"name": "Rename", "merged_into": "Merge into", "note": "Note"}
 _KEYS = "↓ ↑ move · → ← turn the page · X ticks several · {}Enter opens"
+_DEEDS = {
+    ("judgement", True): "{value} {rows}",
+    ("judgement", False): "cleared {rows}",
+    ("name", True): "renamed {rows} to “{value}”",
+    ("name", False): "removed the name of {rows}",
+    ("merged_into", True): "merged {rows} into “{value}”",
+    ("merged_into", False): "unmerged {rows}",
+    ("note", True): "wrote a note on {rows}",
+    ("note", False): "removed the note on {rows}",
+}
+"""What an edit did, by its field and by whether it filled that."""
+_NAMED = 3
 
 _sheet = st.components.v2.component(
     "sheet",
@@ -80,13 +93,43 @@ def show_lines(name: str, heading: str, lines: Sequence[Line], save: Save) -> No
     _sheet(data=data, key=key, on_edits_change=lambda: _receive(save, key))
 
 
-def describe_undoing(undone: edits.Undone | None) -> str:
-    """What the rows do not show of an undoing."""
+def forget_refusals() -> None:
+    """For an edit that was made beside the sheet, after which "Not saved" would mislead."""
+    visit = st.session_state["visit"]
+    visit["answers"] = dict.fromkeys(visit.get("answers", ()), "")
+
+
+def describe_undoing(undone: edits.Undone | None, name_of: Callable[[str], str]) -> str:
+    """What was undone, as its rows may be on another page. What followed from it is left out.
+
+    >>> merge = {"a b": {"merged_into": "c d"}, "c d": {"judgement": "accepted"}}
+    >>> describe_undoing(edits.Undone(merge, 0), str.upper)
+    'Undid: merged “A B” into “C D”.'
+    """
     if undone is None:
         return "There is nothing to undo."
     kept = f"Kept the later changes to {counted(undone.kept, 'phrase')}." if undone.kept else ""
-    restored = f"Undone for {undone.restored:,} phrases. " if undone.restored > 1 else ""
-    return restored + kept
+    if not undone.changes:
+        return kept
+    part, value = next(iter(next(iter(undone.changes.values())).items()))
+    alike = [key for key, parts in undone.changes.items() if parts.get(part) == value]
+    names = ", ".join(f"“{name_of(key)}”" for key in alike[:_NAMED])
+    deed = _DEEDS[part, bool(value)].format(
+        rows=counted(len(alike), "phrase") if alike[_NAMED:] else names,
+        value=name_of(value) if value and part == "merged_into" else value,
+    )
+    return f"Undid: {deed}. {kept}".strip()
+
+
+def undo(opened: OpenLattice, which: edits.UndoStep | list[str], name: str | None = None) -> str:
+    """Take back an edit to a lattice's phrases, and say what it was."""
+
+    def cite(phrase: str) -> str:
+        if (row := opened.lattice.find(phrase)) is None:
+            return phrase
+        return as_cited(opened.lattice, opened.lattice.nodes.take([row]))["display"][0].as_py()
+
+    return describe_undoing(edits.undo(opened.folder, which, name), cite)
 
 
 def _remark(answer: str | lg.LatticeGraphError) -> Markup:
@@ -108,7 +151,7 @@ def _receive(save: Save, key: str) -> None:
 
 def _save(opened: OpenLattice, edit: Edit, who: str) -> str:
     if "undo" in edit:
-        return describe_undoing(edits.undo(opened.folder, edit["undo"], edit["name"]))
+        return undo(opened, edit["undo"], edit["name"])
     freed = edits.edit(opened.lattice, edit["changes"], who, edit["name"])
     names = ", ".join(f"“{phrase}”" for phrase in freed)
     return names and f"That is now no entry, so these are no longer merged into it: {names}."

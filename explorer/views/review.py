@@ -171,6 +171,7 @@ def _add(lattice: lg.Lattice) -> None:
             return
         try:
             visit["added"] = edits.add_phrase(lattice, typed, author), typed
+            sheet.forget_refusals()
         except lg.LatticeGraphError as error:
             visit["added"] = error
         if is_listed:
@@ -198,11 +199,13 @@ def _in_bulk(opened: OpenLattice, phrases: pa.ChunkedArray, judgements: Judgemen
     @widgets.guarded()
     def confirm(rest: list[str], judgement: str) -> None:
         ask(None)
+        sheet.forget_refusals()
         edits.judge_rest(opened.lattice, rest, judgement, sheet.author())
 
     @widgets.guarded()
     def undo(step: edits.UndoStep) -> None:
-        st.toast(sheet.describe_undoing(edits.undo(opened.folder, step)) or "Undone.")
+        sheet.forget_refusals()
+        st.toast(markup.plain(sheet.undo(opened, step)))
 
     asked_of, judgement = st.session_state["visit"].get("bulk", (None, None))
     if len(phrases) > _BULK:

@@ -60,9 +60,9 @@ class UndoStep(NamedTuple):
 
 
 class Undone(NamedTuple):
-    """How many phrases an undoing put back, and how many it left as a later edit has them."""
+    """The changes that an undoing took back, and how many phrases it left as they have become."""
 
-    restored: int
+    changes: Changes
     kept: int
 
 
@@ -152,7 +152,7 @@ def undo(folder: Path, which: UndoStep | Collection[str], name: str | None = Non
     name = name or uuid4().hex
     with _steps(folder) as steps:
         if any(step.undone_by == name for step in steps):
-            return Undone(0, 0)
+            return Undone({}, 0)
         in_force = [step for step in steps if not step.undone_by]
         if isinstance(which, UndoStep):
             wanted = [step for step in in_force if step == which]
@@ -164,6 +164,7 @@ def undo(folder: Path, which: UndoStep | Collection[str], name: str | None = Non
         done = step.path.with_name(_check_name(f"{step.path.stem}-{name}.done"))
         since = _fields_relied_on(later for later in in_force if later.number > step.number)
         now, reverse, kept = read_judgements(folder), dict[str, dict[str, str]](), set()
+        undone: dict[str, dict[str, str]] = {}
         for phrase, field, old, new in step.fields():
             needed = {(phrase, field)}
             if field == "merged_into" and old:
@@ -172,10 +173,11 @@ def undo(folder: Path, which: UndoStep | Collection[str], name: str | None = Non
                 kept.add(phrase)
             else:
                 reverse.setdefault(phrase, {})[field] = old
+                undone.setdefault(phrase, {})[field] = new
         save_judgements(folder, reverse)
         step.path.unlink()
         done.touch(exist_ok=False)
-    return Undone(len(reverse), len(kept))
+    return Undone(undone, len(kept))
 
 
 def _fields_relied_on(steps: Iterable[UndoStep]) -> set[tuple[str, str]]:

@@ -251,6 +251,32 @@ def test_edits_made_across_a_restart_of_the_server_are_saved(context, folder, la
         page.close()
 
 
+def test_keys_wait_for_a_turned_page_and_an_undoing_says_what_it_undid(visit, folder):
+    page = visit("review", folder, list="Not in the lexicon")
+    expect(page.locator("tr.current")).to_be_visible()
+    name = page.locator("tr.current a.phrase").inner_text()
+    page.keyboard.type("r")
+    saved(page)
+    # In one go, so that the page cannot arrive in between.
+    page.evaluate("""() => [..."lanA car", "Enter"].forEach((key) =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))""")
+    expect(page.get_by_text("1 accepted and 1 rejected")).to_be_visible()
+    expect(page).to_have_url(re.compile("page=2"))
+    saved(page)
+    top, next_one = (page.locator("tbody tr").nth(n).get_attribute("data-phrase") for n in (0, 1))
+    judged = read_judgements(folder)
+    assert (judged[top], judged[next_one]) == (Judgement("accepted"), Judgement(note="A car"))
+    for deed in ("wrote a note on “", "accepted “", f"rejected “{name}”."):
+        page.keyboard.type("z")
+        expect(page.locator(".remarks")).to_contain_text(f"Undid: {deed}")
+
+    page.keyboard.type("mno such entry\n")
+    expect(page.locator(".saved")).to_have_text("Not saved")
+    click(page, "Add a phrase")
+    enter(page, "A phrase that lost", "red herring", exact=False)
+    saved(page)
+
+
 def test_enter_opens_the_row_after_coming_by_the_menu(visit, built):
     page = visit("lexicon", built)
     go(page, "Review")

@@ -41,7 +41,7 @@ def test_undo_spares_what_another_said_since_even_if_they_agreed(folder):
     edits.judge_rest(lattice, ["a b", "c d", "e f"], "rejected", "one")
     edits.edit(lattice, {"a b": REJECT}, "two")
     judge(folder, {"c d": ACCEPT})
-    assert edits.undo(folder, ["one"]) == (1, 2)
+    assert edits.undo(folder, ["one"]) == ({"e f": REJECT}, 2)
     assert read_judgements(folder) == {"a b": Judgement("rejected"), "c d": Judgement("accepted")}
 
 
