@@ -14,7 +14,9 @@ from explorer.components.widgets import guarded
 from explorer.server import open_lattices, session, state
 
 _frame = st.components.v2.component(
-    "frame", css=markup.asset("content.css"), js=markup.asset("content.js", "focus.js", "frame.js")
+    "frame",
+    css=markup.asset("content.css"),
+    js=markup.asset("content.js", "focus.js", "drafts.js", "frame.js"),
 )
 
 

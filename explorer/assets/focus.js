@@ -63,6 +63,18 @@ function startPage({ target, detail: clicks }) {
   if (!clicks && firstRow()) (heir = firstRow)().focus();
 }
 
+// A section's link to more of its rows leads to the first that is new.
+function continueSection(event) {
+  const link = event.composedPath()[0];
+  if (!link.matches?.("section > a.more")) return;
+  const sections = link.getRootNode().querySelector(".content").getElementsByTagName("section");
+  const index = [...sections].indexOf(link.parentElement);
+  const rows = () => [...(sections[index]?.querySelectorAll(":scope > :is(.entry, details)") ?? [])];
+  const nameOf = (row) => row.querySelector("a")?.getAttribute("href");
+  const shown = new Set(rows().map(nameOf));
+  heir = () => rows().find((row) => !shown.has(nameOf(row)))?.querySelector("summary, a");
+}
+
 function moveInTable(event, row) {
   if (event.key in ROW_STEPS) row[ROW_STEPS[event.key]]?.querySelector("a[href]")?.focus();
   else if (event.key in PAGE_TURNS) pageButton(row, PAGE_TURNS[event.key])?.click();
@@ -87,6 +99,7 @@ function watchFocus() {
   for (const type of ["pointerdown", "wheel"]) addEventListener(type, () => (heir = null), true);
   addEventListener("popstate", (event) => event.isTrusted && returnToLink(event));
   addEventListener("click", startPage, true);
+  addEventListener("click", continueSection, true);
   addEventListener("rendered", restoreFocus);
   const changes = { childList: true, subtree: true, attributeFilter: ["disabled"] };
   new MutationObserver(restoreFocus).observe(document.body, changes);

@@ -30,6 +30,7 @@ function watchHistory() {
   addEventListener("input", (event) => (isTyping = event.target.matches(LIVE)), true);
   const stop = (event) => (!event.key || event.key === "Enter") && (isTyping = hasStep = false);
   for (const type of ["keydown", "pointerdown", "focusin", "popstate"]) addEventListener(type, stop, true);
+  addEventListener("popstate", remember);
   history.pushState = (...step) => {
     hasStep ? history.replaceState(...step) : push(...step);
     hasStep = isTyping;
@@ -57,5 +58,6 @@ export default function (component) {
   watchDownloads();
   watchHistory();
   watchFocus();
+  watchDrafts();
   for (const type of ["click", "pointerdown", "focusin"]) addEventListener(type, aimMenu, true);
 }

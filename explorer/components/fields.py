@@ -1,5 +1,6 @@
-"""Fields whose values live in the address, each under its `key`. All work inside a form too.
+"""Fields whose values live in the address, each under its `key`.
 
+In a form, uploads and choices go there at once, and `assets/drafts.js` keeps unsubmitted text.
 A default is left out of the address, and a value that makes no sense there gives the default.
 With `follows`, a field goes back to its default when one that was drawn before it is changed.
 Other keywords go to the Streamlit widget.
@@ -7,16 +8,18 @@ Other keywords go to the Streamlit widget.
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.elements.lib.form_utils import FormData, is_in_form
 
 from explorer.components import markup
 from explorer.components.markup import tag
 from explorer.server import state, uploads
-from lattice_graph.wording import first_few
 
 T = TypeVar("T")
 Widget = Callable[..., Any]
@@ -65,7 +68,8 @@ def choice(
     usual: Any = next(iter(named.values()), None) if default is None else default
     given = state.get(key)
     value = named.get(given, given if given and more.get("accept_new_options") else usual)
-    _draw(widget, [label, list(named.values())], key, value, usual, **more)
+    with _at_once():
+        _draw(widget, [label, list(named.values())], key, value, usual, **more)
     return value
 
 
@@ -96,10 +100,18 @@ def number(label: str, key: str, default: float | None = None, **more: Any) -> A
 
 
 def switch(
-    label: str, key: str, default: bool = False, *, widget: Widget = st.checkbox, **more: Any
+    label: str,
+    key: str,
+    default: bool = False,
+    *,
+    widget: Widget = st.checkbox,
+    waits: bool = False,
+    **more: Any,
 ) -> bool:
+    """On or off. One that `waits` takes effect only when its form is submitted."""
     value = {"0": False, "1": True}.get(state.get(key), default)
-    _draw(widget, [label], key, value, default, lambda on: [str(int(on))], **more)
+    with nullcontext() if waits else _at_once("content"):
+        _draw(widget, [label], key, value, default, lambda on: [str(int(on))], **more)
     return value
 
 
@@ -150,11 +162,24 @@ def button(label: str, key: str, *, widget: Widget = st.button, **more: Any) -> 
 
 
 def files(label: str, key: str, **more: Any) -> list[Path]:
-    """Uploads, as files under their own names. A new upload takes the place of the last."""
+    """Uploads, as files under their own names. Where several are accepted, new ones are added.
+
+    The parameter is the name under which they are kept, and then those that were removed.
+    """
+    kept, *removed = state.get_all(key) or [""]
+    found = uploads.find(kept)
+    paths = [path for path in found if path.name not in removed]
 
     def keep(given: Any) -> list[str]:
-        listed = given if isinstance(given, list) else [given]
-        return [uploads.keep([(file.name, file.getvalue()) for file in listed])]
+        earlier, new = (paths, given) if isinstance(given, list) else ([], [given])
+        contents = [(path.name, path.read_bytes()) for path in earlier]
+        contents += [(file.name, file.getvalue()) for file in new]
+        return [uploads.keep(list(dict.fromkeys(contents)))]
+
+    def listed(path: Path) -> Markup:
+        href = markup.here(**{key: [kept, *removed, path.name] if paths[1:] else None})
+        remove = tag("a", "remove", href=href, aria_label=f"remove {path.name}")
+        return tag("span.change", path.name, " ", remove)
 
     # An uploader cannot be filled, so each is used once, and we show what is kept.
     used = st.session_state.setdefault("uploaders", {}).get(key, 0)
@@ -162,13 +187,14 @@ def files(label: str, key: str, **more: Any) -> list[Path]:
         used = st.session_state["uploaders"][key] = used + 1
     empty: object = [] if more.get("accept_multiple_files") else None
     state.register(key, state.DrawnWidget(f"field-{key}-{used}", empty, keep))
-    st.file_uploader(label, key=f"field-{key}-{used}", **more)
-    if paths := uploads.find(state.get(key)):
-        names = first_few([path.name for path in paths], _NAMED)
-        remove = tag("a", "remove", href=markup.here(**{key: None}))
-        markup.show(tag("span.change", names, " ", remove))
-    elif state.get(key):
-        markup.show(tag("p.muted", f"Upload it again: files are kept for {uploads.DAYS} days."))
+    with _at_once():
+        st.file_uploader(label, key=f"field-{key}-{used}", **more)
+        if paths:
+            rest = f" and {len(paths) - _NAMED:,} more" if paths[_NAMED:] else None
+            clear = tag("a", "remove all", href=markup.here(**{key: None})) if paths[1:] else None
+            markup.show(markup.join(map(listed, paths[:_NAMED]), " "), rest, " ", clear)
+        elif kept and not found:
+            markup.show(tag("p.muted", f"Upload it again: files are kept for {uploads.DAYS} days."))
     return paths
 
 
@@ -181,6 +207,15 @@ def read_number(
     except ValueError:
         return default
     return value if abs(value) < 2**53 and (least is None or value >= least) else default
+
+
+def _at_once(width: Literal["stretch", "content"] = "stretch") -> AbstractContextManager[object]:
+    """A place whose widgets do not wait for the form around it to be submitted."""
+    if not is_in_form(st._main):
+        return nullcontext()
+    place = st.container(width=width)
+    place._form_data = FormData("")  # Streamlit has no public way to say so
+    return place
 
 
 def _draw(

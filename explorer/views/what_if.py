@@ -118,7 +118,7 @@ def _settings(opened: OpenLattice) -> dict[str, Any]:
     with st.form("settings", height="stretch"):
         label = "C, the price of an entry: higher gives fewer phrases"
         price = fields.number(label, "C", float(own.C), step=0.5, format="%g")
-        toggle = partial(fields.switch, widget=st.toggle)
+        toggle = partial(fields.switch, widget=st.toggle, waits=True)
         with st.container(horizontal=True, vertical_alignment="center"):
             chosen = {
                 "C": price,

@@ -35,6 +35,8 @@ def test_a_teacher_marks_a_text_and_downloads_it(visit, folder):
     expect(page.locator(".marked")).to_contain_text("by and large, in the first place")
 
     file = {"name": "essay.conllu", "mimeType": "text/plain", "buffer": CONLLU.encode()}
+    page.get_by_role("link", name="remove report.docx").click()
+    expect(page.locator(".change")).to_have_count(0)
     page.locator("input[type=file]").set_input_files(file)
     expect(button).to_be_enabled()
     expect(page.get_by_text("essay.conllu")).to_be_visible()

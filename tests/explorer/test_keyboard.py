@@ -10,7 +10,7 @@ import lattice_graph as lg
 from lattice_graph.evaluation.samples import read_sample
 from lattice_graph.lexicon.judgements import Judgement, read_judgements
 from lattice_graph.mining.review import Review
-from tests.lexicon.texts import two_genres
+from tests.lexicon.texts import lattice_with, two_genres
 from tests.mining.support import RELEASED
 
 _HAS_FOCUS = "(control) => control.getRootNode().activeElement === control"
@@ -87,7 +87,7 @@ def test_a_lattice_is_built_and_explored(visit, corpus_file, tmp_path):
     keys = Keys(page := visit("start"))
     keys.use("link", "Skip to main content")
     keys.upload(corpus_file)
-    keys.is_on("button", "Add files")
+    keys.is_on("button", "Upload")
     keys.type("Keep it in the folder", str(folder), then="Tab")
     keys.use("button", "Build")
     keys.use("link", "2 words")
@@ -144,6 +144,16 @@ def test_arrows_move_through_a_table_and_a_new_page_starts_at_its_top(visit, bui
     expect(page).not_to_have_url(re.compile("page=2"))
     expect(links.first).to_be_focused()
     expect(links.first).to_be_in_viewport()
+
+
+def test_more_of_a_words_phrases_are_read_from_the_first_that_is_new(visit, tmp_path):
+    kinds = ["red", "blue", "wide", "thin", "long", "old", "new", "wet", "dry", "hot", "soft"]
+    lg.save(lattice_with({f"{kind}/JJ tape/NN": 6 for kind in kinds}), tmp_path / "tape.lattice")
+    keys = Keys(page := visit("word", tmp_path / "tape.lattice", w="tape"))
+    keys.use("link", "Skip to main content")
+    keys.use("link", "3 more")
+    expect(page.locator(".entry a.phrase")).to_have_count(11)
+    expect(page.locator(".entry a.phrase").nth(8)).to_be_focused()
 
 
 def test_phrases_are_reviewed_marked_rated_and_scored(visit, folder, lattice, tmp_path):

@@ -103,19 +103,89 @@ def test_back_a_reload_a_second_tab_and_a_restart_all_keep_the_place(context, fo
         page.close()
 
 
+def test_the_menu_and_back_return_to_work_that_was_not_submitted(visit, built):
+    page = visit("phrase", built, q="red tape")
+    enter(page, "Look up a phrase", "under wraps")
+    expect(page.locator("h1")).to_have_text("under wraps")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("red tape")
+
+    go(page, "Cypher")
+    (query := page.get_by_role("textbox", name="Query")).fill("RETURN 6 * 7 AS answer")
+    go(page, "Annotate")
+    (text := page.get_by_role("textbox", name="Text")).fill(LONG)
+    (menu := page.get_by_test_id("stSidebarNav")).get_by_role("link", name="Start").click()
+    (name := page.get_by_label("Keep it in the folder")).fill("thesis.lattice")
+    page.get_by_role("combobox", name="Language").fill("German")
+    page.get_by_role("option", name="German", exact=True).click()
+    upload(page, a_txt=b"Fine.")
+    expect(page.locator(".change")).to_contain_text("a.txt")
+    page.get_by_role("heading", name="lattice-graph").click()
+
+    go(page, "Annotate")
+    expect(text).to_have_value(LONG)
+    page.reload()
+    expect(text).to_have_value(LONG)
+    click(page, "Mark phrases")
+    expect(page.locator(".marked mark", has_text="red tape")).to_have_count(20)
+    go(page, "Cypher")
+    expect(query).to_have_value("RETURN 6 * 7 AS answer")
+    menu.get_by_role("link", name="Start").click()
+    expect(name).to_have_value("thesis.lattice")
+    expect(page.locator(".change")).to_contain_text("a.txt")
+    expect(page).to_have_url(re.compile("language=de"))
+    page.go_back()
+    expect(query).to_have_value("RETURN 6 * 7 AS answer")
+    page.get_by_role("link", name="Phrase", exact=True).click()
+    expect(page.locator("h1")).to_have_text("red tape")
+
+
+def test_the_files_that_are_shown_are_those_that_are_used(visit, built):
+    page = visit("annotate", built)
+    shown, used = page.locator(".change"), page.locator("table", has_text="Share").locator("tbody")
+    upload(page, one_txt=b"Red tape.", two_txt=b"Under wraps.")
+    expect(shown).to_have_count(2)
+    click(page, "Mark phrases")
+    expect(used.locator("tr")).to_contain_text(["one", "two"])
+
+    slow = []
+    page.route("**/upload_file/**", lambda route: slow.append(route), times=1)
+    with page.expect_request("**/upload_file/**"):
+        upload(page, zero_txt=b"By and large.")
+    click(page, "Mark phrases")  # before the file has arrived
+    slow[0].continue_()
+    expect(used.locator("tr")).to_contain_text(["one", "two", "zero"])
+    page.get_by_role("link", name="remove two.txt").click()
+    expect(shown).to_contain_text(["one.txt", "zero.txt"])
+    expect(used.locator("tr")).to_have_text([re.compile("^one"), re.compile("^zero")])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe is what holds the page up.")
+def test_a_click_counts_while_a_link_is_still_being_followed(visit, folder):
+    page = visit("lexicon", folder, show="All candidates", families=0)
+    second = page.get_by_role("button", name="Page 2", exact=True).element_handle()
+    expect(page.locator("tbody tr")).to_have_count(25)
+    os.mkfifo(pipe := folder / "judgements.json")
+    page.get_by_role("link", name="Count").click()
+    with pipe.open("w"):  # once the page reads it, which is before it draws its buttons
+        pipe.unlink()
+        second.evaluate("button => button.click()")
+        expect(page).to_have_url(re.compile("sort=-count.*page=2"))
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe is what holds the build up.")
 def test_a_build_outlives_its_page_and_its_faults_are_told_in_the_pages_words(
     visit, corpus_file, tmp_path
 ):
     page, mine = visit("start", folder=None), tmp_path / "mine.lattice"
     upload(page, a_txt="Un café.".encode("cp1252"), b_txt=b"Fine.", c_png=b"\x89PNG\0")
-    expect(page.get_by_role("button", name="Remove")).to_have_count(3)
+    expect(page.locator(".change")).to_have_count(3)
     enter(page, "Keep it in the folder", str(mine))
     faults = page.get_by_role("alert")
     expect(faults).to_have_text(re.compile(r"^a\.txt, line 1.*“Encoding” under More.*\nc\.png: "))
     assert not re.search(r"--|`|/", faults.text_content())
 
-    page.get_by_role("link", name="remove").click()
+    page.get_by_role("link", name="remove all").click()
     os.mkfifo(pipe := tmp_path / "slow.vrt")
     page.get_by_label("Or a file or folder").fill(str(pipe))
     page.get_by_role("button", name=re.compile("Build$")).dblclick()
