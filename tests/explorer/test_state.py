@@ -165,12 +165,16 @@ def test_a_click_counts_while_a_link_is_still_being_followed(visit, folder):
     page = visit("lexicon", folder, show="All candidates", families=0)
     second = page.get_by_role("button", name="Page 2", exact=True).element_handle()
     expect(page.locator("tbody tr")).to_have_count(25)
-    os.mkfifo(pipe := folder / "judgements.json")
+    judge(folder, {"red tape": {"judgement": "accepted"}})
+    stored = (pipe := folder / "judgements.json").rename(folder / "aside.json")
+    os.mkfifo(pipe)
     page.get_by_role("link", name="Count").click()
-    with pipe.open("w"):  # once the page reads it, which is before it draws its buttons
-        pipe.unlink()
+    with pipe.open("wb") as file:  # once the page reads it, which is before it draws its buttons
+        stored.replace(pipe)
         second.evaluate("button => button.click()")
-        expect(page).to_have_url(re.compile("sort=-count.*page=2"))
+        page.wait_for_timeout(300)  # for the click to arrive
+        file.write(pipe.read_bytes())
+    expect(page).to_have_url(re.compile("sort=-count.*page=2"))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe is what holds the build up.")
