@@ -221,8 +221,9 @@ def test_a_build_that_is_stopped_leaves_no_lattice_and_can_be_started_again(corp
     assert again.error is None and "red tape" in lg.load(folder)
 
 
-def test_the_menu_keeps_the_lattice_before_its_script_has_loaded(visit, context, built):
-    context.add_init_script("window.frame = {}")  # so that it never listens
+def test_the_menu_keeps_the_lattice_before_its_script_has_loaded(visit, built):
     page = visit("word", built)
+    page.add_init_script("window.frame = {}")  # so that it never listens
+    page.reload()
     go(page, "Review")
     expect(page).to_have_url(re.compile(r"/review\?lattice="))
