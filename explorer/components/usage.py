@@ -92,6 +92,7 @@ def show_lines(
     match, source = (
         max(map(width, lines.lines[name].to_pylist()), default=0) for name in ("match", "document")
     )
-    widths = f"--match: {match + 2}ch; --source: {min(source, _SOURCE) + 3}ch"
+    sizes = {"match": match + 2, "source": min(source, _SOURCE) + 3}
+    widths = "; ".join(f"--{name}: {size}ch" for name, size in sizes.items())
     with place:
         markup.show(tag("table.concordance", *rows, style=widths))
