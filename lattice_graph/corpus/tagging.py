@@ -20,9 +20,12 @@ from lattice_graph.corpus.tokens import (
     Untagged,
 )
 from lattice_graph.languages.language import Language
+from lattice_graph.runtime.parallel import thread_count
 
 LONG_PASSAGE = 1 << 22
-"""The characters that HanTa is given at a time. The more, the more words recur among them."""
+"""The characters that HanTa is given at first. The more, the more words recur among them."""
+_AT_ONCE = 8 * LONG_PASSAGE
+"""Its passages grow with the text, until all the threads together have this much."""
 _COST_OF_A_LEMMA = 40
 """Lemmatising one word takes about as long as tagging this many characters."""
 
@@ -73,14 +76,16 @@ def in_passages(
     been added or changed, those that follow still fall into passages that the cache knows.
     """
     parts: list[Raw | Token] = []
-    size = 0
+    size, limit = 0, LONG_PASSAGE
+    longest = max(limit, _AT_ONCE // thread_count())
     for item in items:
         if not isinstance(item, File | Batch | Job):
             parts.append(item)
             size += (own := size_of(item))
             if not is_cached():
-                if size < LONG_PASSAGE:
+                if size < limit:
                     continue
+                limit = min(limit * 3 // 2, longest)
             elif size < 4 * PASSAGE and zlib.crc32(ascii(item[:200]).encode()) % PASSAGE >= own:
                 continue
         if parts:
