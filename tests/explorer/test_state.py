@@ -42,6 +42,7 @@ def test_back_a_reload_a_second_tab_and_a_restart_all_keep_the_place(context, fo
         click(page, "Decide again")
         enter(page, "Force a phrase", "kept * under wraps")
         expect(page.locator(".change")).to_contain_text("“kept * under wraps” forced out")
+        expect(page.get_by_text("You forced it.")).to_be_visible()  # the last outcome is gone
         flips = page.locator(".figures").text_content()
         with downloaded(page, "Every flip").open(encoding="utf-8-sig") as file:
             rows = {row["phrase"]: row for row in csv.DictReader(file, delimiter="\t")}
