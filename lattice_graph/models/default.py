@@ -9,6 +9,7 @@ from lattice_graph.models.model import MIN_SCORE, Field, Model, Pool, covered_up
 from lattice_graph.models.shapes import Outlines, never_in_gaps
 from lattice_graph.models.status import Status
 from lattice_graph.models.terms import FIRST_TERMS, TERMS
+from lattice_graph.progress import stage
 from lattice_graph.runtime.kernels import Array
 from lattice_graph.settings import Settings
 
@@ -32,8 +33,9 @@ class DefaultModel(Model):
 
     def prepare(self, corpus: Corpus, settings: Settings) -> Corpus:
         """Copies count once, and one wording is one phrase."""
-        corpus = corpus if settings.keep_copies else without_copies(corpus)
-        return corpus if settings.keep_lemmas else settled(corpus)
+        with stage("Settling copies and lemmas"):
+            corpus = corpus if settings.keep_copies else without_copies(corpus)
+            return corpus if settings.keep_lemmas else settled(corpus)
 
     def prepare_text(self, text: Corpus, corpus: Corpus, settings: Settings) -> Corpus:
         return text if settings.keep_lemmas else settled_like(text, corpus)
