@@ -26,7 +26,7 @@ from lattice_graph.lookup.patterns import (
 )
 from lattice_graph.lookup.written import several_readings, written_otherwise, written_so
 from lattice_graph.output.html import SHOWN, preview, tag
-from lattice_graph.runtime.arrays import flat, is_new, look_up, ranks, signatures
+from lattice_graph.runtime.arrays import flat, is_new, look_up, numbered, ranks, signatures
 from lattice_graph.runtime.kernels import Array, kernel, offsets, stretches
 from lattice_graph.statistics.occurrences import (
     Occurrences,
@@ -256,7 +256,7 @@ def some_occurrences(lattice: Lattice, phrase: str) -> tuple[int, Occurrences]:
 
 
 def examples(found: Occurrences, limit: int = 3) -> list[Example]:
-    """Whole sentences of a comfortable length, no two alike, spread across documents."""
+    """Whole sentences with the usual tags and a comfortable length, unlike and spread out."""
     return [Example(**one) for one in example_lists(Matches.of(found), limit)[0].as_py()]
 
 
@@ -268,7 +268,7 @@ def example_lists(found: Matches, limit: int) -> pa.Array:
     first, last = found.starts.copy(), found.ends.copy()
     _widen_to_sentences(corpus.tokens, first, last)
     misfit = np.minimum(np.abs(last - first - _IDEAL_LENGTH - found.lengths[found.owners]), 255)
-    best = np.argsort(found.owners << 8 | misfit, kind="stable")
+    best = np.argsort(found.owners << 9 | ~_has_usual_tags(found) << 8 | misfit, kind="stable")
     best = best[ranks(found.owners) < _SHORTLIST * limit]
 
     # Sentences with the same words count as one, whatever their order and punctuation.
@@ -293,6 +293,15 @@ def example_lists(found: Matches, limit: int) -> pa.Array:
     ]
     items = pa.StructArray.from_arrays(pieces, fields=list(EXAMPLE))
     return pa.ListArray.from_arrays(offsets(found.counts), items)
+
+
+def _has_usual_tags(found: Matches) -> Array:
+    """Whether each is tagged as its phrase most often is: *we show up*, not *open the show up*."""
+    tags = found.corpus.tags.symbols[found.corpus.tokens[found.positions]]
+    alike = numbered(signatures(tags, found.word_starts) + found.owners.view(np.uint64))
+    uses, most = np.bincount(alike)[alike], np.zeros(len(found.rows), np.int64)
+    np.maximum.at(most, found.owners, uses)
+    return uses == most[found.owners]
 
 
 @kernel

@@ -35,6 +35,13 @@ def test_with_little_effort_common_phrases_are_cited_from_a_sample_if_it_is_larg
         assert (row["citation"], row["examples"][0]["match"]) == (citation, "made sure")
 
 
+def test_examples_have_the_usual_tags_though_others_are_of_a_better_length():
+    usual = [f"{name}/NP shows/VBZ/show up/RP" for name in ("Al", "Bo", "Cy")]
+    other = [f"{nouns(' '.join(filler * 11))} show/NN up/RP" for filler in "ab"]
+    found = lg.profile(lattice_of(other + usual), "show up", examples=3).examples
+    assert [one.match for one in found] == ["shows up"] * 3
+
+
 def test_the_measures_follow_their_definitions():
     first = ["Red/JJ tape/NN", "red/JJ tape/NN", "red/JJ tape/NN", "red/JJ tapes/NNS/tape"]
     lattice = lattice_of(first, [nouns("red a b c d e f g")] * 3)
