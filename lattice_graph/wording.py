@@ -45,10 +45,16 @@ def likelihood(lpr: float, hedge: str = "", place: str = " here") -> str:
     return f"{hedge}{ratio(lpr)} times as likely{place} as grammar alone would make it"
 
 
+def usual_words(node: Mapping[str, Any]) -> str:
+    """A phrase's usual wording if that has a word for each lemma, and else its lemmas."""
+    lined_up = node["phrase"].count(" ") == node["display"].count(" ")
+    return str(node["display" if lined_up else "phrase"])
+
+
 def as_worded(node: Mapping[str, Any], lemma: str) -> str:
-    """A lemma as the phrase's usual wording has it, where the two line up word for word."""
-    lemmas, forms = node["phrase"].split(" "), node["display"].split(" ")
-    return forms[lemmas.index(lemma)] if len(lemmas) == len(forms) and lemma in lemmas else lemma
+    """A lemma as the phrase's `usual_words` have it."""
+    lemmas = node["phrase"].split(" ")
+    return usual_words(node).split(" ")[lemmas.index(lemma)] if lemma in lemmas else lemma
 
 
 def with_slot(phrase: str, slot: int) -> str:

@@ -76,8 +76,9 @@ def score_terms(explanation: lg.Explanation) -> Markup | None:
     ties = [term for term in explanation.terms if term.of_lpr]
     others = [term for term in explanation.terms if term.bits and not term.of_lpr]
     total = sum(term.bits for term in explanation.terms)
+    names = (report.TERM_WORDS.get(term.name, term.name) for term in ties)
     rows = [
-        row("predictability", ties[-1].reason, sum(term.bits for term in ties)),
+        row(" and ".join(names), ties[-1].reason, sum(term.bits for term in ties)),
         *(row(term.name, term.reason, term.bits) for term in others),
         row(f"Score {ratio(2**total)}", "", total),
     ]

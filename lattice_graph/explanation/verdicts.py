@@ -159,14 +159,11 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
         said += f" It beat the shorter {_name(rival.node)}{held}."
     elif rival:
         said += f" It beat {_opponent(lattice, node, rival)}."
-    # Its neighbours in the lexicon gain by it too, but they stand by themselves.
-    longer, won = _helped(contest, "longer"), lattice.nodes["selected"]
-    kept = won.take(np.array([term.id for term in longer], np.int64)).to_pylist()
-    longer = [term for term, is_kept in zip(longer, kept, strict=True) if not is_kept]
+    longer = _explained(lattice, contest)
     if strong and longer and not rival:
-        said += f" It is also the core of {_some_longer(longer)}."
+        said += f" It also explains {_some_longer(longer)}."
     elif strong and len(longer) > 1 and _largest(contest) == "clearing":
-        said += f" It is the core of {len(longer):,} longer phrases besides."
+        said += f" It also explains {len(longer):,} longer phrases that lost."
     if not strong:
         return Verdict(said, (rival.node,) if rival else (), _largest(contest, first=1))
     return Verdict(said, (rival.node,), rival.mechanism) if rival else Verdict(said)
@@ -177,16 +174,25 @@ def _helped(contest: MarginBreakdown, relation: Relation) -> list[CostChange]:
     return [t for t in contest.terms if t.relation == relation and t.bits > 0 and not t.flipped]
 
 
+def _explained(lattice: Lattice, contest: MarginBreakdown) -> list[CostChange]:
+    """The longer ones that lost. Winners gain by it too, but they stand by themselves."""
+    longer = _helped(contest, "longer")
+    won = lattice.nodes["selected"].take(np.array([term.id for term in longer], np.int64))
+    return [term for term, is_kept in zip(longer, won.to_pylist(), strict=True) if not is_kept]
+
+
 def _some_longer(terms: list[CostChange]) -> str:
-    which = "the longer" if len(terms) == 1 else f"{len(terms):,} longer phrases, such as"
-    return f"{which} “{max(terms, key=lambda term: term.count).display}”"
+    example = f"“{max(terms, key=lambda term: term.count).display}”"
+    if len(terms) == 1:
+        return f"the longer {example}, which lost"
+    return f"{len(terms):,} longer phrases that lost, such as {example}"
 
 
 def _for_others(lattice: Lattice, node: Node, contest: MarginBreakdown) -> str:
     """Why a phrase won that would not win alone."""
-    longer, shorter = _helped(contest, "longer"), _helped(contest, "shorter")
+    longer, shorter = _explained(lattice, contest), _helped(contest, "shorter")
     if longer and sum(term.bits for term in longer) > sum(term.bits for term in shorter):
-        return f"as the core of {_some_longer(longer)}"
+        return f"because it explains {_some_longer(longer)}"
     if not shorter:
         return "because it explains its words better than the phrases around it do"
     part = lattice.node(shorter[0].id)

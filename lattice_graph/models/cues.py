@@ -206,9 +206,9 @@ def end_cues(corpus: Corpus, spans: Array, around: Array, words: Ngrams, habits:
 
 
 NEIGHBOURS = {
-    "opener": "a word that often opens a clause",
+    "opener": "a word that elsewhere often follows punctuation",
     "common": "a very common word",
-    "marker": "an auxiliary or a grammatical marker",
+    "marker": "a word that can be an auxiliary or a marker",
     "adposition": "a preposition or particle",
     "noun": "a noun",
     "verb": "a verb",

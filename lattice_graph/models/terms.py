@@ -29,7 +29,7 @@ from lattice_graph.statistics.surroundings import (
     neighbours,
     surroundings_of,
 )
-from lattice_graph.wording import as_worded, counted, likelihood, with_slot
+from lattice_graph.wording import as_worded, counted, likelihood, usual_words, with_slot
 
 _SLIGHT = 0.3
 """Fewer bits than this are not worth a mention."""
@@ -107,7 +107,7 @@ def _attraction_reason(facts: Facts) -> Reason:
     often = f"{times:,.0f} times as often as" if times >= 1.5 else "hardly more often than"
     return Reason(
         f"{said} (they meet {often} by chance, in {held} of the uses of "
-        f"“{as_worded(node, rarest)}”)",
+        f"“{as_worded(node, rarest)}” in any form)",
         {"over_chance": times, "rarest_word": rarest, "its_uses": int(uses.min())},
     )
 
@@ -134,9 +134,9 @@ def _cloze_reason(facts: Facts) -> Reason:
     ends = [(facts.slots[n]["word_slots"], n) for n in (0, len(lemmas) - 1)]
     openings, end = min(ends) if easy else max(ends)
     calls = "calls" if easy else "does not call"
-    filled = f"{_percent(node['count'], openings)} of “{with_slot(node['phrase'], end)}”"
-    word = as_worded(node, lemmas[end])
-    forms = "in any form, " * (word.lower() != lemmas[end])
+    worded, word = usual_words(node), as_worded(node, lemmas[end])
+    filled = f"{_percent(node['count'], openings)} of “{with_slot(worded, end)}”"
+    forms = "in any form, " * (worded.lower() != node["phrase"])
     return Reason(
         f"the rest {calls} for “{word}” ({forms}it fills {filled})",
         {"word": lemmas[end], "word_slots": openings},
@@ -231,7 +231,7 @@ def _ends_reason(facts: Facts) -> Reason:
         "first closes": f"elsewhere {first} {how} ends a clause",
         "last opens": f"elsewhere {last} {how} opens a clause",
         "last closes": f"elsewhere {last} {how} ends a clause",
-        "first is inflected": f"{first} is inflected in {inflected}",
+        "first is inflected": f"its first word is inflected in {inflected}",
         "last is inflected": "its last word is usually inflected",
     }
     if chief not in said:

@@ -339,6 +339,15 @@ def test_a_word_that_never_opens_a_clause_is_a_poor_start(planting):
     assert "“amid” seldom opens a clause" in reasons_of(lattice, "amid doubt")["ends"]
 
 
+def test_a_share_of_all_a_words_forms_says_so(planting):
+    lattice = planting(
+        *spread("_ frowned/VBN/frown upon/IN _", 30), *spread("_ frown/VB _ upon/IN _ upon/IN", 10)
+    )  # fmt: skip
+    reasons = reasons_of(lattice, "frown upon")
+    assert "75% of the uses of “frowned” in any form" in reasons["attraction"]
+    assert "(in any form, it fills" in reasons["cloze"]
+
+
 def test_a_contraction_is_no_phrase(planting):
     lattice = planting(*spread("_ do/VB n't/RB _ ,/, I/PRP see/VB _", 60))
     (contraction,) = (n for n in lattice.nodes.to_pylist() if n["display"] == "don't")
