@@ -206,7 +206,8 @@ def _runs(words: Words) -> _Runs:
         _CONTENT | _MODIFIER: fit("ADJ | ADV | NUM"),
     }
     roles = np.select(list(cases.values()), list(cases), _CONTENT)
-    roles[_in_phrases_apart(words, last) & (roles & (_LOOSE | _ARTICLE) != 0)] = _LINK
+    needed = _in_phrases_apart(words, last) | fit("DENIAL") & ~first
+    roles[needed & (roles & (_LOOSE | _ARTICLE) != 0)] = _LINK
     slots = roles == _SLOT
     lemmas[slots] = _ANY
     return _Runs(words.starts, lemmas, roles).only(~(slots & np.roll(slots, 1) & ~first))
@@ -298,15 +299,18 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     loose = opens_alike & (right.tally(_FIRM) == 0)  # and of course
     loose &= nests.core.tally(_FIRM) > 0
     ends_well = right.tally(_LOOSE | _ARTICLE) == 0
+    no_particle = right.tally(_PARTICLE) == 0
     governs = opens_alike & (
-        nests.is_rich & (right.tally(_PARTICLE) == 0)  # pay attention to, not take a step back
+        nests.is_rich & no_particle  # pay attention to, not take a step back
         | np.where(nests.verbal, nests.phrasal, ends_well & (share >= _OFTEN))  # a lot of
         | (own < _UNSURE)
     )
     is_slight = (nests.added == 0) & ~nests.verbal | (base < np.minimum(own, _UNSURE))
     fragment = share >= np.where(is_slight, _MOSTLY, _NEARLY_ALWAYS)  # shape or form
     uses = _are_uses(lexicon, nests)
-    kept = loose | governs | fragment | uses
+    # A second particle, joined to the first, makes another verb: *go back and forth*.
+    joins = ~no_particle & (nests.core.tally(_LOOSE) + right.tally(_LOOSE) > 0)
+    kept = loose | fragment | (governs | uses) & ~(nests.verbal & nests.phrasal & joins)
     # A noun is no use of the verb that is spelled like it: *your take on*.
     is_noun = (nests.content == 1) & (nests.core.tally(_VERB) == 0)
     is_noun &= left.tally(_ARTICLE | _SLOT) > 0
