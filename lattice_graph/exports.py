@@ -11,7 +11,7 @@ from lattice_graph.lattice.folder.store import Folder, as_lattice
 from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lattice.schema import NODES
 from lattice_graph.lexicon import judgements as judging
-from lattice_graph.lexicon.families import one_for_each, variants_of, with_families
+from lattice_graph.lexicon.families import families_of, one_for_each, variants_of, with_families
 from lattice_graph.lexicon.judgements import Judgements, judgements_for, reviewed_nodes
 from lattice_graph.lookup.filters import Selection, allowed, order_rows, query_for
 from lattice_graph.output.files import FORMATS, Destination, format_of, output
@@ -77,7 +77,8 @@ def entries(
     Args:
         lattice: A lattice or its folder.
         all: Every candidate, in order of phrase.
-        families: One row for each family, with its other winners as `variants`.
+        families: One row for each family, with its other winners as `variants`. The filters
+            test that row.
         details: Add the columns of `profile.DETAILS`, which quote the corpus.
         by_headword: List each phrase under its content words, by class, pattern and family,
             and without the model's figures.
@@ -94,6 +95,8 @@ def entries(
     query, lattice = query_for(**selection), as_lattice(lattice)
     judgements = judgements_for(lattice, judgements)
     table = reviewed_nodes(lattice, lattice.nodes if all and nodes is None else nodes, judgements)
+    if families:  # first, so that no filter puts a variant in its entry's place
+        table = table.filter(one_for_each(table["phrase"], families_of(lattice, table, judgements)))
     if not (passed := allowed(lattice, table, query)).all():
         table = table.filter(passed)
     if selection.get("sort"):
@@ -101,7 +104,6 @@ def entries(
     if set(NODES.names) <= set(table.column_names):  # `nodes` may be a few columns
         table = with_families(lattice, table, judgements)
     if families:
-        table = table.filter(one_for_each(table["phrase"], flat(table["family"])))
         table = table.append_column("variants", variants_of(lattice, table, judgements))
     if not (details or by_headword or headwords):
         return _with_first(table, ["id", "phrase", "display", *judging.COLUMNS])

@@ -163,6 +163,11 @@ def _example(example: Example) -> Markup:
     return markup.join([before, tag("mark", example.match), tag("span", example.right)])
 
 
+def _variants(wordings: Sequence[str]) -> Markup:
+    rest = f" and {len(wordings) - _NAMED:,} more" if wordings[_NAMED:] else ""
+    return tag("div.variants.muted.small", f"With {', '.join(wordings[:_NAMED])}{rest}")
+
+
 def _line(row: Mapping[str, Any], judgements: Judgements) -> Line:
     own = judgements.get(row["phrase"], NONE)
     name = row["display"] if row["id"] is not None else own.name or row["display"]
@@ -172,6 +177,7 @@ def _line(row: Mapping[str, Any], judgements: Judgements) -> Line:
         tag("span.muted.small", f" {row['count']:,}× " if row["count"] is not None else " "),
         None if row["selected"] else chip(row),
         tag("div.example.small", *example),
+        _variants(row["variants"]) if row.get("variants") else None,
         tag("div.evidence.muted.small", row["evidence"]) if row.get("evidence") else None,
     ]
     fields = {part: getattr(own, part) for part in _FIELDS}

@@ -56,7 +56,8 @@ def show() -> None:
             markup.show(_key(lattice), key="tags")
         widgets.export_menu(opened, len(rows), lambda: lattice.nodes.take(rows))
     with summary:
-        markup.show(tag("b", counted(len(rows), "phrase")), _left_out(lattice, query, rows))
+        size, folded = counted(len(rows), "phrase"), folds and tag("span.muted", ", variants aside")
+        markup.show(tag("b", size), folded or None, _left_out(lattice, query, rows))
     place, first = st.container(), fields.pager(len(rows), "page", _SIZE)
     if len(rows):
         with place:
@@ -74,7 +75,8 @@ def _find(
     if not folds:
         return rows
     # The phrase that was typed is listed even if it is a variant.
-    kept = np.append(fold_families(_lattice, rows, _said), meanings(_lattice, query.text)[:1])
+    kept = fold_families(_lattice, rows, _said, by_words=bool(query.text.strip()))
+    kept = np.append(kept, meanings(_lattice, query.text)[:1])
     return rows[np.isin(rows, kept.astype(np.int64))]
 
 
@@ -162,9 +164,10 @@ def _table(lattice: lg.Lattice, rows: Array, query: Query, judgements: Judgement
         row["status"] += judgement_label(judgements.get(node["phrase"], NONE))
         margin = "" if node["margin"] is None else unsigned_bits(node["margin"])
         others, family = sizes[node["family"]] - 1, address("lexicon", family=node["family"])
+        kin = f"+{others}" if node["phrase"] == node["family"] else "its entry"
         return row | {
             "tags": tag("span.muted.small", node["tags"]),
-            "variants": tag("a", f"+{others}", href=family) if others > 0 else "",
+            "variants": tag("a", kin, href=family) if others > 0 else "",
             "score": markup.Number(ratio(node["score"])),
             "margin": markup.Number(margin.replace("ruled out", "∞")),
         }

@@ -17,7 +17,7 @@ from explorer.server import session, state
 from explorer.server.open_lattices import OpenLattice
 from lattice_graph.lattice.evidence import Node
 from lattice_graph.lexicon import edits
-from lattice_graph.lexicon.families import fold_families
+from lattice_graph.lexicon.families import families_of, fold_families, variants_of
 from lattice_graph.lexicon.judgements import (
     ACCEPTED,
     REJECTED,
@@ -95,7 +95,14 @@ def show() -> None:
     rows = _describe(opened.revision, tuple(shown["phrase"].to_pylist()), lattice)
     rows = [row | own for row, own in zip(rows, shown.to_pylist(), strict=True)]
     with place:
-        sheet.show(opened, rows, judgements)
+        sheet.show(opened, _with_variants(lattice, rows, judgements) if folds else rows, judgements)
+
+
+def _with_variants(lattice: lg.Lattice, rows: list[Node], judgements: Judgements) -> list[Node]:
+    nodes = pa.Table.from_pylist(rows, lattice.nodes.select(["id", "phrase", "selected"]).schema)
+    nodes = nodes.append_column("family", families_of(lattice, nodes, judgements))
+    lists = variants_of(lattice, nodes, judgements).to_pylist()
+    return [row | {"variants": own} for row, own in zip(rows, lists, strict=True)]
 
 
 def _learn_again() -> None:
@@ -149,7 +156,7 @@ def _list(lattice: lg.Lattice, name: str, text: str, folds: bool, judgements: Ju
 
     def found() -> Array:
         rows = search(lattice, query)
-        return fold_families(lattice, rows, judgements) if folds else rows
+        return fold_families(lattice, rows, judgements, bool(text.strip())) if folds else rows
 
     if name in _LIKE:
         taught = lg.likeness(lattice, judgements, losers=not query.selected)

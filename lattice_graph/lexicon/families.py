@@ -1,7 +1,8 @@
 """Entries, not rows: the lattice's families once the user has had the last word.
 
 A merged phrase joins its entry, and brings its own variants along. A phrase that the user has
-named, or merged another into, is an entry. A rejected one heads no family that has another member.
+named, or merged another into, is an entry. A rejected one is nobody's variant, and keeps its own
+unless one of them has been accepted.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lattice_graph.lattice.lattice import Lattice
-from lattice_graph.lexicon.judgements import Judgements, is_kept, with_judgements
+from lattice_graph.lexicon.judgements import ACCEPTED, Judgements, is_kept, with_judgements
 from lattice_graph.runtime.arrays import flat, is_new, numbered
 from lattice_graph.runtime.kernels import Array, offsets
 
@@ -47,13 +48,18 @@ def one_for_each(phrases: pa.Array | pa.ChunkedArray, families: pa.Array) -> Arr
     return chosen
 
 
-def fold_families(lattice: Lattice, rows: Array, judgements: Judgements) -> Array:
-    """A list of `id`s with one for each family. Those that are not in the lexicon all stay."""
-    kept = ~lattice.nodes["selected"].to_numpy()[rows]
-    places = lattice.lexicon_rows.take(rows[~kept])
-    winners = lattice.lexicon.select(["id", "phrase", "selected"]).take(places)
-    kept[~kept] = one_for_each(winners["phrase"], families_of(lattice, winners, judgements))
-    return rows[kept]
+def fold_families(lattice: Lattice, rows: Array, judgements: Judgements, by_words: bool) -> Array:
+    """A list of `id`s without the variants. Those that are not in the lexicon all stay.
+
+    In a list that was found `by_words`, a variant stands in for an entry that lacks them.
+    """
+    kept = ~lattice.nodes["selected"].to_numpy()
+    winners = lattice.lexicon.select(["id", "phrase", "selected"])
+    if by_words:
+        winners = winners.take(lattice.lexicon_rows.take(rows[~kept[rows]]))
+    families = families_of(lattice, winners, judgements)
+    kept[winners["id"].to_numpy()] = one_for_each(winners["phrase"], families)
+    return rows[kept[rows]]
 
 
 def variants_of(lattice: Lattice, entries: pa.Table, judgements: Judgements) -> pa.Array:
@@ -73,8 +79,9 @@ def _heads(lattice: Lattice, winners: pa.Table, judgements: Judgements) -> Array
     alone = pc.or_(pc.is_in(winners["phrase"], targets), pc.is_valid(winners["name"])).to_numpy()
     kept = is_kept(winners).to_numpy(zero_copy_only=False)
     merged = pc.is_valid(winners["merged_into"]).to_numpy()
-    heirs = np.flatnonzero(kept & ~merged & ~kept[heads])
+    accepted = pc.equal(winners["judgement"], ACCEPTED).fill_null(False).to_numpy()
+    heirs = np.flatnonzero(accepted & ~merged & ~alone & ~kept[heads])
     heirs = heirs[is_new(heads[heirs])]
     successors = rows.copy()
     successors[heads[heirs]] = heirs
-    return np.where(alone & kept, rows, successors[heads])
+    return np.where(alone | ~kept, rows, successors[heads])

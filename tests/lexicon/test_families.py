@@ -9,6 +9,7 @@ import lattice_graph as lg
 from lattice_graph.languages.language import load_language
 from lattice_graph.lattice.families import family_heads
 from lattice_graph.lattice.kinds import Words, kinds
+from lattice_graph.lexicon.families import fold_families
 from lattice_graph.lexicon.judgements import Judgement
 from lattice_graph.runtime.arrays import with_columns
 from tests.lexicon.texts import lattice_with
@@ -73,6 +74,8 @@ def minds():
         ("day off", "NN RP", "NN AVP", "NOUN ADP", "compound"),
         ("such that", "JJ IN", "DT0 CJT", "ADJ SCONJ", "connective"),
         ("going to", "VV TO", "VV TO0", "VERB PART", "verb phrase"),
+        ("ability to", "NN TO", "NN TO0", "NOUN PART", "noun phrase"),
+        ("access to", "NN IN", "NN PRP", "NOUN ADP", "noun with preposition"),
         ("of the", "IN DT", "PRF AT0", "ADP DET", "other"),
     ],
 )
@@ -92,6 +95,9 @@ def test_a_kind_is_the_same_under_any_tagset(phrase, penn, claws5, universal, ki
         ("gloss over = VV RP", "gloss over it = VV IN PP", "phrasal verb", "prepositional verb"),
         ("listen to = VV TO", "listen to the = VV TO DT", "verb phrase", "prepositional verb"),
         ("accuse * of = VV * IN", "accuse of = VV IN", "other", "prepositional verb"),
+        ("remind * of = VV * IN", "remind i of = VV PP IN", "other", "prepositional verb"),
+        ("key to = NN TO", "key to the = NN TO DT", "noun phrase", "noun with preposition"),
+        ("take on = VV RP", "take on it = NN IN PP", "phrasal verb", "phrasal verb"),
         ("copy of = VV IN", "a copy of = DT NN IN", "prepositional verb", "noun with preposition"),
         ("moving target = VV NN", "a moving target = DT VV NN", "verb phrase", "compound"),
     ],
@@ -144,6 +150,10 @@ def test_variants_are_one_family_under_the_best(family):
         ["take place = VV NN", "take the place of = VV DT NN IN"],
         ["make * mistake = VV * NN", "make no mistake = VV DT NN"],
         ["hands down = VV RP = hand down", "hand * down = VV * RP"],
+        ["have an idea = VH DT NN", "have no idea = VH DT NN"],
+        ["go back = VV RB", "go back and forth = VV RB CC RB"],
+        ["come to = VV IN", "when it come to = WRB PP VV IN"],
+        ["the same = DT JJ", "all the same = PDT DT JJ"],
         ["high school = JJ NN", "high school student = JJ NN NN"],
     ],
 )
@@ -234,13 +244,28 @@ def test_families_follow_decisions_and_judgements(minds):
     rest = {"keep in mind": 0, "give up": 0}
     assert families(minds) == {"come to mind": 2} | rest
     assert sum(families(lg.optimize(minds, pins={"come to mind": False})).values()) == 1
-    rejected = families(minds, come_to_mind=Judgement("rejected"))
-    assert "come to mind" not in rejected and sorted(rejected.values()) == [0, 0, 2]
     merged = families(minds, come_to_mind=Judgement(merged_into="keep in mind"))
     assert merged == rest | {"keep in mind": 3}
     named = families(minds, come_to_my_mind=Judgement(name="come to one's mind"))
     assert named == {"come to mind": 1, "come to my mind": 0} | rest
     assert families(minds, own_words=Judgement("accepted"))["own words"] == 0
+
+
+def test_a_rejection_keeps_its_row_and_brings_back_no_variant_unasked(minds):
+    no, yes, rest = Judgement("rejected"), Judgement("accepted"), {"keep in mind": 0, "give up": 0}
+    assert families(minds, come_to_mind=no) == {"come to mind": 2} | rest
+    apart = {"come to mind": 1, "come to my mind": 0} | rest
+    assert families(minds, come_to_my_mind=no) == apart
+    heir = {"come to mind": 0, "come to my mind": 1} | rest
+    assert families(minds, come_to_mind=no, come_to_my_mind=yes) == heir
+
+
+def test_no_filter_puts_a_variant_in_its_entrys_place(minds):
+    rows = lg.entries(minds, min_length=4)["id"].to_numpy()
+    assert len(rows) == 2
+    assert not len(lg.entries(minds, min_length=4, families=True))
+    assert not len(fold_families(minds, rows, {}, by_words=False))
+    assert fold_families(minds, rows, {}, by_words=True).tolist() == [rows[0]]
 
 
 def test_an_export_is_filtered_and_sorted(minds, tmp_path):
