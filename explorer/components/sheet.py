@@ -165,7 +165,7 @@ def _example(example: Example) -> Markup:
 
 def _variants(wordings: Sequence[str]) -> Markup:
     rest = f" and {len(wordings) - _NAMED:,} more" if wordings[_NAMED:] else ""
-    return tag("div.variants.muted.small", f"With {', '.join(wordings[:_NAMED])}{rest}")
+    return tag("div.variants.muted.small", f"Variants: {', '.join(wordings[:_NAMED])}{rest}")
 
 
 def _line(row: Mapping[str, Any], judgements: Judgements) -> Line:

@@ -99,7 +99,7 @@ def test_the_lexicon_lists_entries_and_opens_their_variants(visit, tmp_path):
     page = visit("lexicon", folder, search="that come")
     expect(page.get_by_role("link", name="its entry")).to_have_count(1)
     page = visit("review", folder, families=1)
-    expect(page.locator(".variants")).to_have_text([re.compile("With .*came to my mind")])
+    expect(page.locator(".variants")).to_have_text([re.compile("Variants: .*came to my mind")])
     page = visit("lexicon", folder, kind="phrasal verb")
     expect(page.locator("tbody td:nth-child(2)")).to_have_text(["give up"])
     page = visit("lexicon", folder, tags="V*")
