@@ -25,6 +25,7 @@ from lattice_graph.lexicon import edits
 from lattice_graph.lexicon.judgements import NONE, Judgements
 from lattice_graph.usage.concordance import Example
 from lattice_graph.usage.profile import as_cited
+from lattice_graph.wording import first_few
 
 Edit = Mapping[str, Any]
 """Its `name`, and either `changes` by row or `undo`, the authors whose last edit is to go."""
@@ -163,21 +164,17 @@ def _example(example: Example) -> Markup:
     return markup.join([before, tag("mark", example.match), tag("span", example.right)])
 
 
-def _variants(wordings: Sequence[str]) -> Markup:
-    rest = f" and {len(wordings) - _NAMED:,} more" if wordings[_NAMED:] else ""
-    return tag("div.variants.muted.small", f"Variants: {', '.join(wordings[:_NAMED])}{rest}")
-
-
 def _line(row: Mapping[str, Any], judgements: Judgements) -> Line:
     own = judgements.get(row["phrase"], NONE)
     name = row["display"] if row["id"] is not None else own.name or row["display"]
     example = [_example(Example(**one)) for one in row.get("examples") or ()]
+    variants = first_few(row.get("variants", ()), _NAMED)
     subject = [
         phrase_link(row["phrase"], name),
         tag("span.muted.small", f" {row['count']:,}× " if row["count"] is not None else " "),
         None if row["selected"] else chip(row),
         tag("div.example.small", *example),
-        _variants(row["variants"]) if row.get("variants") else None,
+        tag("div.variants.muted.small", f"Variants: {variants}") if variants else None,
         tag("div.evidence.muted.small", row["evidence"]) if row.get("evidence") else None,
     ]
     fields = {part: getattr(own, part) for part in _FIELDS}

@@ -56,8 +56,8 @@ def show() -> None:
             markup.show(_key(lattice), key="tags")
         widgets.export_menu(opened, len(rows), lambda: lattice.nodes.take(rows))
     with summary:
-        size, folded = counted(len(rows), "phrase"), folds and tag("span.muted", ", variants aside")
-        markup.show(tag("b", size), folded or None, _left_out(lattice, query, rows))
+        folded = tag("span.muted", ", variants aside") if folds else None
+        markup.show(tag("b", counted(len(rows), "phrase")), folded, _left_out(lattice, query, rows))
     place, first = st.container(), fields.pager(len(rows), "page", _SIZE)
     if len(rows):
         with place:
@@ -74,8 +74,8 @@ def _find(
         return rows[np.isin(rows, _lattice.lexicon["id"].filter(members))]
     if not folds:
         return rows
-    # The phrase that was typed is listed even if it is a variant.
     kept = fold_families(_lattice, rows, _said, by_words=bool(query.text.strip()))
+    # The phrase that was typed is listed even if it is a variant.
     kept = np.append(kept, meanings(_lattice, query.text)[:1])
     return rows[np.isin(rows, kept.astype(np.int64))]
 
