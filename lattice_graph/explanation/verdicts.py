@@ -159,13 +159,13 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
         said += f" It beat the shorter {_name(rival.node)}{held}."
     elif rival:
         said += f" It beat {_opponent(lattice, node, rival)}."
-    longer = _explained(lattice, contest)
-    if strong and longer and not rival:
-        said += f" It also explains {_some_longer(longer)}."
-    elif strong and len(longer) > 1 and _largest(contest) == "clearing":
-        said += f" It also explains {len(longer):,} longer phrases that lost."
     if not strong:
         return Verdict(said, (rival.node,) if rival else (), _largest(contest, first=1))
+    longer = _explained(lattice, contest)
+    if longer and not rival:
+        said += f" It also explains {_some_longer(longer)}."
+    elif len(longer) > 1 and _largest(contest) == "clearing":
+        said += f" It also explains {len(longer):,} longer phrases that lost."
     return Verdict(said, (rival.node,), rival.mechanism) if rival else Verdict(said)
 
 
