@@ -31,6 +31,7 @@ from lattice_graph.statistics.surroundings import (
 )
 from lattice_graph.wording import as_worded, counted, likelihood, usual_words, with_slot
 
+_MARK = "punctuation or a number"
 _SLIGHT = 0.3
 """Fewer bits than this are not worth a mention."""
 _OFTEN = 0.2
@@ -176,7 +177,7 @@ def _dispersion_reason(facts: Facts) -> Reason:
 def _boundaries_reason(facts: Facts, among_cues: Sequence[str] = ()) -> Reason:
     good, uses = facts.node["boundaries"] >= 0, facts.occurrences
     if not uses:
-        return Reason(f"it {'often' if good else 'seldom'} borders on punctuation or a number")
+        return Reason(f"it {'often' if good else 'seldom'} borders on {_MARK}")
     around = _around(uses)
     figures = {
         "seen": around["seen"].item(),
@@ -190,15 +191,15 @@ def _boundaries_reason(facts: Facts, among_cues: Sequence[str] = ()) -> Reason:
     fit = [n for n in among_cues or measured if n == "closing" or measured[n].item()]
     chief = next(name for name in _each_cue(facts, "boundaries", measured) if name in fit)
     part = _of_uses(facts, figures[chief.partition(",")[0]], figures["seen"])
-    mark, (first, last) = "punctuation or a number", _outer_words(facts.node)
+    first, last = _outer_words(facts.node)
     ends = "can end a run of words" if good else "looks unfinished"
     starts = "can start a run of words" if good else "seems to start too late"
     how = f"a run of words {'more' if good else 'less'} often than"
     said = {
-        "closing": f"it {ends} ({mark} follows {part})",
-        "opening": f"it {starts} ({mark} precedes {part})",
-        "closing, for its word": f"it ends {how} {last} usually does ({mark} follows {part})",
-        "opening, for its word": f"it starts {how} {first} usually does ({mark} precedes {part})",
+        "closing": f"it {ends} ({_MARK} follows {part})",
+        "opening": f"it {starts} ({_MARK} precedes {part})",
+        "closing, for its word": f"it ends {how} {last} usually does ({_MARK} follows {part})",
+        "opening, for its word": f"it starts {how} {first} usually does ({_MARK} precedes {part})",
         "alone": f"it stands alone, between punctuation marks or numbers, in {part}",
         "cut": f"a clitic is joined to its last word in {part}",
     }
@@ -227,10 +228,10 @@ def _ends_reason(facts: Facts) -> Reason:
     said = {
         "first is common": f"{first} {common}",
         "last is common": f"{last} {common}",
-        "first opens": f"elsewhere {first} {how} opens a clause",
-        "first closes": f"elsewhere {first} {how} ends a clause",
-        "last opens": f"elsewhere {last} {how} opens a clause",
-        "last closes": f"elsewhere {last} {how} ends a clause",
+        "first opens": f"elsewhere {first} {how} follows {_MARK}",
+        "first closes": f"elsewhere {first} {how} comes before {_MARK}",
+        "last opens": f"elsewhere {last} {how} follows {_MARK}",
+        "last closes": f"elsewhere {last} {how} comes before {_MARK}",
         "first is inflected": f"its first word is inflected in {inflected}",
         "last is inflected": "its last word is usually inflected",
     }

@@ -331,12 +331,12 @@ def test_a_frame_does_not_give_way_to_a_pronoun_that_fills_it(planting):
     assert lattice["bear that in mind"]["shape"] < lattice["bear * in mind"]["shape"]
 
 
-def test_a_word_that_never_opens_a_clause_is_a_poor_start(planting):
+def test_a_word_that_never_follows_punctuation_is_a_poor_start(planting):
     lattice = planting(
         *spread("_ amid/IN doubt/NN _", 100), *spread("despite/IN fear/NN _", 100)
     )  # fmt: skip
     assert lattice["amid doubt"]["ends"] < 0
-    assert "“amid” seldom opens a clause" in reasons_of(lattice, "amid doubt")["ends"]
+    assert "“amid” seldom follows punctuation" in reasons_of(lattice, "amid doubt")["ends"]
 
 
 def test_a_share_of_all_a_words_forms_says_so(planting):
