@@ -153,6 +153,8 @@ def test_the_files_that_are_shown_are_those_that_are_used(visit, built):
     page.route("**/upload_file/**", lambda route: slow.append(route), times=1)
     with page.expect_request("**/upload_file/**"):
         upload(page, zero_txt=b"By and large.")
+    expect(page.get_by_role("button", name="Cancel upload of zero.txt")).to_be_visible()
+    expect(page.get_by_role("button", name="Add files")).to_be_hidden()  # they would be lost
     click(page, "Mark phrases")  # before the file has arrived
     slow[0].continue_()
     expect(used.locator("tr")).to_contain_text(["one", "two", "zero"])
