@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 import lattice_graph as lg
 from explorer.server import launch
 from tests.explorer.driving import EXPLORE, STREAMLIT, choose, click, enter, go, serving, settle
-from tests.explorer.tabs import new_tab
+from tests.explorer.tabs import cut_off, new_tab
 from tests.support import planted_text, run, vertical
 
 AWKWARD = ["<script>alert(1)</script>", "**x**", "$x$", ":red[x]", "<img/src=x>", ":a:", "[a](b)"]
@@ -24,7 +24,7 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     page.locator("input[type=file]").set_input_files(
         [tmp_path / "mine.vrt", tmp_path / "empty.txt"]
     )
-    expect(page.get_by_role("button", name="Remove")).to_have_count(2)
+    expect(page.locator(".change")).to_contain_text(["empty.txt", "mine.vrt"])
     page.get_by_label("Keep it in the folder").fill(str(tmp_path / "$my$ __own__.lattice"))
     page.get_by_text("More settings").click()
     choose(page, "Model", "paper")
@@ -48,6 +48,31 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     expect(page.locator(".content script, .content img, .katex")).to_have_count(0)
     page.get_by_role("link", name="What if it had lost?").click()
     expect(page.locator(".change")).to_contain_text(phrase)
+
+
+def test_long_names_without_a_space_fit_a_narrow_window(visit, tmp_path):
+    word, name = "donaudampfschiff" * 4, "Interviews_2026_" * 7
+    text = (
+        f'{planted_text()}<doc id="{name}">\n'
+        + f"<s>\n{word}\tNN\t{word}\nahoy\tUH\tahoy\n</s>\n" * 9
+    )
+    (source := tmp_path / f"{name}.vrt").write_text(text + "</doc>\n")
+    lg.build(source, folder := tmp_path / f"{name}.lattice")
+    phrase = f"{word} ahoy"
+    pages = {
+        "": {}, "lexicon": {"search": word}, "word": {"w": word}, "phrase": {"q": phrase},
+        "concordance": {"q": phrase}, "review": {"find": word}, "start": {},
+        "annotate": {},
+    }  # fmt: skip
+    cut = {}
+    for view, parameters in pages.items():
+        with visit(view, folder, **parameters) as page:
+            if view in ("start", "annotate"):
+                page.locator("input[type=file]").set_input_files(source)
+                expect(page.locator(".change")).to_contain_text(name)
+            expect(page.get_by_text(word if parameters else name).first).to_be_visible()
+            cut[view] = cut_off(page)
+    assert cut == {view: [] for view in pages}
 
 
 def test_no_page_fails_on_an_empty_lexicon_or_a_damaged_folder(visit, tmp_path):
