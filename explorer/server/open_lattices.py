@@ -15,6 +15,7 @@ import lattice_graph as lg
 from lattice_graph.corpus.subcorpora import groupings
 from lattice_graph.lattice.decisions import record
 from lattice_graph.lattice.folder.manifest import is_lattice, read_manifest
+from lattice_graph.lattice.folder.transaction import CORPUS
 from lattice_graph.runtime.cache import cache_folder, digest
 from lattice_graph.usage.profile import as_cited
 
@@ -23,7 +24,7 @@ _RECENT, _PAGE = 8, 25
 
 
 class OpenLattice(NamedTuple):
-    """A lattice as its folder now holds it. `revision` is new after every write."""
+    """A lattice as its folder now holds it. `revision` keys whatever is made from it."""
 
     folder: Path
     revision: str
@@ -35,9 +36,15 @@ _cold: list[OpenLattice] = []
 _lock = threading.Lock()
 
 
+def revision_of(folder: Path) -> str:
+    """New after every write. A copy has its own, as it may lack the corpus or get it back."""
+    has_corpus = any(folder.glob(f"{CORPUS}/*"))
+    return digest(str(folder), read_manifest(folder).get("revision"), has_corpus)
+
+
 def fetch(folder: Path) -> OpenLattice:
     """A folder's lattice, read again only if it has been rewritten."""
-    revision = str(read_manifest(folder).get("revision"))
+    revision = revision_of(folder)
     with _lock:
         if folder not in _held or _held[folder].revision != revision:
             _held.pop(folder, None)

@@ -20,7 +20,6 @@ from lattice_graph.explanation.margin import rivals_of
 from lattice_graph.explanation.report import bits
 from lattice_graph.explanation.verdicts import CLOSE
 from lattice_graph.lattice.decisions import decide
-from lattice_graph.lattice.folder.manifest import read_manifest
 from lattice_graph.lattice.folder.store import rewriting
 from lattice_graph.lexicon.judgements import as_pins, follow_judgements, read_judgements
 from lattice_graph.lexicon.pins import Pins, pins_after
@@ -256,7 +255,7 @@ def _cause(
 
 def _save(opened: OpenLattice, after: lg.Lattice) -> None:
     with widgets.progress(), rewriting(opened.folder) as write:
-        if read_manifest(opened.folder).get("revision") != opened.revision:
+        if open_lattices.revision_of(opened.folder) != opened.revision:
             raise lg.LatticeGraphError(_OUTDATED)
         write(after, decisions_only=True)
     follow_judgements(opened.folder)

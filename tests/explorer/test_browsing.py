@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shutil
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
@@ -143,10 +142,18 @@ def test_a_what_if_changes_nothing_until_it_is_saved(visit, folder, lattice):
     expect(page.get_by_text("pass 1")).to_be_visible()
 
 
-def test_a_copy_without_its_corpus_still_explains(visit, folder):
-    shutil.rmtree(folder / "corpus")
+def test_a_copy_without_its_corpus_still_explains_and_is_not_taken_for_its_original(
+    visit, built, folder, tmp_path
+):
+    aside = (folder / "corpus").rename(tmp_path / "aside")
     page = visit("phrase", folder, q=WRAPS)
     expect(page.locator(".verdict")).to_contain_text("is in the lexicon")
     expect(page.get_by_text("leaves its corpus out")).to_be_visible()
     go(page, "Review")
     expect(page.get_by_role("button", name="Accept red tape")).to_be_visible()
+    expect(page.locator(".example mark")).to_have_count(0)
+    with visit("review", built) as original:
+        expect(original.locator(".example mark").first).to_be_visible()
+    aside.rename(folder / "corpus")
+    page.reload()
+    expect(page.locator(".example mark").first).to_be_visible()

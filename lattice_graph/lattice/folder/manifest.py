@@ -18,7 +18,7 @@ Manifest = dict[str, Any]
 
 
 def read_manifest(folder: Folder) -> Manifest:
-    """A lattice's manifest. Its `revision` is new after every write, so it can key a cache."""
+    """A lattice's manifest. Its `revision` is new after every write."""
     folder = Path(folder)
     try:
         manifest = _parse(folder)
