@@ -1,3 +1,5 @@
+import re
+
 import psutil
 from playwright.sync_api import expect
 
@@ -28,6 +30,10 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     page.get_by_label("Keep it in the folder").fill(str(tmp_path / "$my$ __own__.lattice"))
     page.get_by_text("More settings").click()
     choose(page, "Model", "paper")
+    page.get_by_label("Minimum count").fill("6")
+    expect(page).to_have_url(re.compile("model=paper"))
+    page.reload()  # what was typed is typed again, and must count
+    expect(page.get_by_label("Minimum count")).to_have_value("6")
     click(page, "Build")
     expect(page.locator("h1")).to_have_text("Overview")
     expect(page.locator(".done")).to_contain_text("empty.txt")
@@ -35,7 +41,8 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     expect(page.locator(".lead")).to_contain_text("$my$ __own__.lattice")
 
     phrase = " ".join(words)
-    assert lg.load(tmp_path / "$my$ __own__.lattice")[phrase]["selected"]
+    own = lg.load(tmp_path / "$my$ __own__.lattice")
+    assert own[phrase]["selected"] and own.settings.min_count == 6
     go(page, "Review")
     expect(page.get_by_role("link", name=phrase)).to_be_visible()
     go(page, "Lexicon")

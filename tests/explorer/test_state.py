@@ -121,6 +121,10 @@ def test_the_menu_and_back_return_to_work_that_was_not_submitted(visit, built):
     page.get_by_role("option", name="German", exact=True).click()
     upload(page, a_txt=b"Fine.")
     expect(page.locator(".change")).to_contain_text("a.txt")
+    page.get_by_text("More settings").click()
+    (least := page.get_by_label("Minimum count")).fill("7")
+    least.press("ArrowUp")
+    expect(least).to_have_value("8")
     page.get_by_role("heading", name="lattice-graph").click()
 
     go(page, "Annotate")
@@ -134,6 +138,7 @@ def test_the_menu_and_back_return_to_work_that_was_not_submitted(visit, built):
     menu.get_by_role("link", name="Start").click()
     expect(name).to_have_value("thesis.lattice")
     expect(page.locator(".change")).to_contain_text("a.txt")
+    expect(least).to_have_value("8")
     expect(page).to_have_url(re.compile("language=de"))
     page.go_back()
     expect(query).to_have_value("RETURN 6 * 7 AS answer")
