@@ -47,7 +47,7 @@ def citation_forms(found: Matches, worded: VariantCounts, fillers: VariantCounts
     worded = _in_usual_sense(worded)
     is_passive = _is_passive(found, worded, rules)
     names = np.array([ANYTHING, *(rule["say"] for rule in rules.get("gaps", ()))])
-    names = names[_gap_kinds(fillers, rules)]
+    names = names[_gap_kinds(fillers, worded, rules)]
     is_owned = names == rules.get("possessive", "")
     one, several = _owned_by_one(_uses_of(found, is_owned), rules)
     owns_one = (one >= _COMMON) & (one > 3 * several) | _has_one_after_genitive(worded, rules)
@@ -338,10 +338,12 @@ def _with_gap_named(cited: Matches, texts: pa.Array, names: Array) -> pa.Array:
     return _replace_gaps(texts, is_open, pc.binary_join_element_wise("", words, "", " "))
 
 
-def _gap_kinds(fillers: VariantCounts, rules: _Rules) -> Array:
+def _gap_kinds(fillers: VariantCounts, worded: VariantCounts, rules: _Rules) -> Array:
     """For each phrase, the rule of `gaps` that its fillers follow, counting from 1, or 0."""
     cases, corpus, size = fillers.cases, fillers.cases.corpus, len(rules.get("gaps", ())) + 1
-    places = {"after": cases.gap_starts - 1, "before": cases.gap_ends}
+    # The phrase's own words are taken as they are usually tagged.
+    usual = worded.cases[np.searchsorted(worded.cases.owners, cases.owners)]
+    places = {"after": usual.gap_starts - 1, "before": usual.gap_ends}
     tokens = {key: corpus.tokens[at] for key, at in places.items()}
     tokens["classes"] = last = corpus.tokens[cases.gap_ends - 1]
     kinds, forms = np.zeros(len(last), np.int64), corpus.folded_forms.take(last)

@@ -63,6 +63,7 @@ def test_the_measures_follow_their_definitions():
         ("{make} up/RP {} mind/NN", ["my/PRP$", "her/PRP$"], "make up one's mind"),
         ("{make} {} up/RP", ["it/PRP", "a/DT story/NN"], "make something up"),
         ("{make} {} happy/JJ", ["me/PRP", "him/PRP"], "make someone happy"),
+        ("{make} {} very/RB best/NN", ["his/PRP$", "their/PRP$"], "make one's very best"),
         ("{make} a/DT {} of/IN", ["mess/NN", "fool/NN"], "make a … of"),
     ],
 )
@@ -71,6 +72,12 @@ def test_a_citation_form_names_the_gap_by_its_fillers(frame, fillers, citation):
     lattice = lattice_of([frame.format(one, make=verb) for one in fillers for verb in verbs])
     phrase = " ".join(word.split("/")[0] for word in frame.format("*", make="make").split())
     assert lg.profile(lattice, phrase).citation == citation
+
+
+def test_a_gap_is_named_by_the_usual_tags_and_not_by_those_of_a_stray_use():
+    tags = ["NN", "VB", "VB", "VB"]
+    uses = [f"chalk/{tag} {one} up/RP" for one in ("it/PRP", "that/DT") for tag in tags]
+    assert lg.profile(lattice_of(uses), "chalk * up").citation == "chalk something up"
 
 
 def test_a_verb_that_never_varies_is_cited_as_it_stands():
