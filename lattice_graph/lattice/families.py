@@ -21,7 +21,7 @@ _SLOT, _ARTICLE, _LOOSE, _LIGHT = 64, 128, 256, 512
 _ANY = 1
 """The lemma of every slot."""
 _FIRM = _CONTENT | _LINK | _PARTICLE
-_OFTEN, _MOSTLY, _NEARLY_ALWAYS, _FIXED = 0.2, 0.5, 0.75, 0.85
+_OFTEN, _USUAL, _MOSTLY, _NEARLY_ALWAYS, _FIXED = 0.2, 0.4, 0.5, 0.75, 0.85
 """Shares of a phrase's uses that lie inside a longer phrase."""
 _DOUBTFUL, _UNSURE = 0.3, 0.5
 _COMMON = 0.005
@@ -391,7 +391,10 @@ def _fillings(lexicon: _Lexicon) -> _Links:
     rows = np.append(longer[filled], longer[modified])
     closeness = (np.diff(runs.bounds) + runs.tally(_CONTENT) - 1)[rows]
     others = np.append(frames[filled], bare[modified])
-    cut, padded = frames[share >= _NEARLY_ALWAYS], longer[modified & is_rare]
+    # A dictionary gives the usual article: *keep an eye on*, not *keep * eye on*.
+    is_cited = (role == _ARTICLE) & (lexicon.groups[longer] == lexicon.groups[frames])
+    padded = np.append(longer[modified & is_rare], frames[is_cited & (share >= _USUAL)])
+    cut = frames[share >= _NEARLY_ALWAYS]
     return _Links(rows, others, closeness, cut, padded)
 
 
@@ -418,7 +421,12 @@ def _blemishes(lexicon: _Lexicon, words: Words) -> Array:
     particular = words.fit("SLOT") & ~words.fit("GAP")
     particular[last] = words.fit("CCONJ | SCONJ | AUX")[last]
     blemishes = np.diff(offsets(unusual | particular)[words.starts])
-    # A slot that nearly always holds one pronoun is none: *thank you very much*, *in my opinion*.
-    is_fixed = (lexicon.frames != rows) & (lexicon.share(rows, lexicon.frames) >= _FIXED)
+    # A slot that nearly always holds one pronoun is none: *thank you very much*. Nor is one that
+    # mostly holds the speaker or hearer, if no opening verb governs it: *for me at least*.
+    is_deictic = np.diff(offsets(words.fit("SPEAKER"))[words.starts]) > 0
+    is_deictic &= ~words.fit("VERB | AUX")[words.starts[:-1]]
+    is_fixed = lexicon.share(rows, lexicon.frames) >= np.where(is_deictic, _MOSTLY, _FIXED)
+    is_fixed &= (np.diff(offsets(words.fit("GAP"))[words.starts]) > 0)[lexicon.frames]
+    is_fixed &= lexicon.frames != rows
     blemishes[lexicon.frames[is_fixed]] += _FRAGMENT
     return blemishes
