@@ -17,7 +17,7 @@ from lattice_graph.runtime.arrays import firsts, flat, numbered, ranks, signatur
 from lattice_graph.runtime.kernels import Array, offsets, stretches
 
 _CONTENT, _VERB, _MODIFIER, _LINK, _PREPOSITION, _PARTICLE = 1, 2, 4, 8, 16, 32
-_SLOT, _ARTICLE, _LOOSE, _LIGHT = 64, 128, 256, 512
+_SLOT, _ARTICLE, _LOOSE, _LIGHT, _NEGATION = 64, 128, 256, 512, 1024
 _ANY = 1
 """The lemma of every slot."""
 _FIRM = _CONTENT | _LINK | _PARTICLE
@@ -106,9 +106,9 @@ class _Lexicon:
         """Whether each row's group has less merit than the other's."""
         return self.merits[self.leader[rows]] < self.merits[self.leader[others]]
 
-    def is_rare(self, rows: Array, others: Array) -> Array:
-        """Whether each row's group is far less frequent than the other's."""
-        return self._uses[rows] < _OFTEN * self._uses[others]
+    def is_rare(self, rows: Array, others: Array, share: Array | float = _OFTEN) -> Array:
+        """Whether each row's group has less than this share of the uses of the other's."""
+        return self._uses[rows] < share * self._uses[others]
 
     def share(self, longer: Array, shorter: Array) -> Array:
         """How much of each shorter phrase the longer one accounts for.
@@ -208,6 +208,7 @@ def _runs(words: Words) -> _Runs:
     roles = np.select(list(cases.values()), list(cases), _CONTENT)
     needed = _in_phrases_apart(words, last) | fit("DENIAL") & ~first
     roles[needed & (roles & (_LOOSE | _ARTICLE) != 0)] = _LINK
+    roles[fit("NEGATION")] |= _NEGATION
     slots = roles == _SLOT
     lemmas[slots] = _ANY
     return _Runs(words.starts, lemmas, roles).only(~(slots & np.roll(slots, 1) & ~first))
@@ -316,8 +317,11 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     is_noun &= left.tally(_ARTICLE | _SLOT) > 0
     kept &= ~is_noun | (lexicon.runs.tally(_VERB)[shorter] == 0) | fragment
     # A phrase is no short form of a better one that holds few of its uses: *an hour* of *half an
-    # hour*, *on top of* of *on top of that*.
-    holds_it = ~lexicon.is_rare(longer, shorter) & (ends_well | (share >= _MOSTLY))
+    # hour*, *on top of* of *on top of that*. A negation or a particle needs most of them:
+    # *not for everyone*, *from now on*.
+    alters = left.tally(_NEGATION) + right.tally(_PARTICLE) > 0
+    holds_it = ~lexicon.is_rare(longer, shorter, np.where(alters, _MOSTLY, _OFTEN))
+    holds_it &= ends_well | (share >= _MOSTLY)
     kept &= holds_it | lexicon.is_worse(longer, shorter)
 
     opens_well = (nests.added > 0) | (left.tally(_LOOSE) == 0)
