@@ -297,6 +297,7 @@ def _extensions(lexicon: _Lexicon) -> _Links:
     share = lexicon.share(longer, exact)
 
     opens_alike = left.tally(_FIRM) + right.tally(_CONTENT) == 0
+    opens_alike &= nests.verbal | (left.tally(_NEGATION) == 0)  # *not at all* is no *at all*
     loose = opens_alike & (right.tally(_FIRM) == 0)  # and of course
     loose &= nests.core.tally(_FIRM) > 0
     ends_well = right.tally(_LOOSE | _ARTICLE) == 0
