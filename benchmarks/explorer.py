@@ -138,9 +138,8 @@ def main() -> None:
             if arguments.price:
                 for _ in range(2):  # the menu leads to the page as it was left, and then afresh
                     go(page, "What if")
-                page.get_by_label("C, the price").fill(str(arguments.price))
-                decide = page.get_by_role("button", name="Decide again").click
-                watch.time("What if, with a new C", decide, ".figures")
+                (price := page.get_by_label("C, the price")).fill(str(arguments.price))
+                watch.time("What if, with a new C", partial(price.press, "Enter"), ".figures")
             done.set()
 
     rows = []

@@ -2,7 +2,7 @@
 // the tab keeps it, and types it again when the field is back.
 
 const FORM = "[data-testid=stForm]";
-const TYPED = `${FORM} :is(textarea, input[type=number], input[type=text]:not([role=combobox]))`;
+const TYPED = `${FORM} :is(textarea, input[type=text]:not([role=combobox]))`;
 const SUBMIT = "[data-testid=stFormSubmitButton] button";
 const UPLOADING = "[data-testid=stFileChip]:not([aria-invalid=true])"; // see `files` in components/fields.py
 
@@ -21,7 +21,7 @@ function retype(field, text) {
 
 function submits({ type, target, key, ctrlKey, metaKey, isComposing }) {
   if (type === "click") return Boolean(target.closest?.(SUBMIT));
-  const sends = target.matches?.(TYPED) && (target.matches("input") || ctrlKey || metaKey);
+  const sends = target.matches?.(`${TYPED}, ${FORM} [type=number]`) && (target.matches("input") || ctrlKey || metaKey);
   return key === "Enter" && !isComposing && sends;
 }
 
@@ -37,14 +37,6 @@ function watchDrafts() {
     else for (const field of form.querySelectorAll(TYPED)) drafts.delete(draftName(field));
   }
 
-  // A number's arrows and its clear button change it with no input event.
-  function step({ target, key }) {
-    const field = target.closest?.(`${FORM} [data-testid=stNumberInput]`)?.querySelector("input");
-    if (!field || !(key ? /^(ArrowUp|ArrowDown|Escape)$/.test(key) : target.closest("button"))) return;
-    drafts.delete(draftName(field));
-    setTimeout(() => drafts.set(draftName(field), field.value));
-  }
-
   function restore() {
     for (const field of document.querySelectorAll(TYPED)) {
       const text = drafts.get(draftName(field)) ?? field.value;
@@ -54,7 +46,7 @@ function watchDrafts() {
   }
 
   addEventListener("input", ({ target }) => target.matches(TYPED) && drafts.set(draftName(target), target.value), true);
-  for (const type of ["click", "keydown"]) for (const hear of [submit, step]) addEventListener(type, hear, true);
+  for (const type of ["click", "keydown"]) addEventListener(type, submit, true);
   addEventListener("pagehide", () => sessionStorage.setItem("drafts", JSON.stringify([...drafts])));
   new MutationObserver(restore).observe(document.body, { childList: true, subtree: true, attributeFilter: ["value"] });
   restore();

@@ -100,17 +100,11 @@ def number(label: str, key: str, default: float | None = None, **more: Any) -> A
 
 
 def switch(
-    label: str,
-    key: str,
-    default: bool = False,
-    *,
-    widget: Widget = st.checkbox,
-    waits: bool = False,
-    **more: Any,
+    label: str, key: str, default: bool = False, *, widget: Widget = st.checkbox, **more: Any
 ) -> bool:
-    """On or off. One that `waits` takes effect only when its form is submitted."""
+    """On or off."""
     value = {"0": False, "1": True}.get(state.get(key), default)
-    with nullcontext() if waits else _at_once("content"):
+    with _at_once("content"):
         _draw(widget, [label], key, value, default, lambda on: [str(int(on))], **more)
     return value
 

@@ -1,6 +1,7 @@
 """Start: open a lattice, try the demo, or build one."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, count
@@ -140,6 +141,10 @@ def _build() -> None:
         return
     if not paths:
         raise lg.LatticeGraphError("Choose some files first, or name a file or folder.")
+    if least := options.get("min_count"):
+        if not re.fullmatch("[0-9]{1,9}", least):
+            raise lg.LatticeGraphError(f"The minimum count must be a whole number, not “{least}”.")
+        options["min_count"] = int(least)
     folder = session.path_of(name)
     if any(build.folder == folder for build in builds.running()):
         return  # a second click
@@ -161,9 +166,8 @@ def _options() -> dict[str, Any]:
     """Those that the user has filled in."""
     with st.container(horizontal=True):
         options: dict[str, Any] = {
-            "min_count": fields.number(
-                "Minimum count", "min_count", min_value=1, placeholder="5 or more"
-            ),
+            # As text: a number field would refuse out of sight, when the settings are folded away.
+            "min_count": fields.text("Minimum count", "min_count", placeholder="5 or more").strip(),
             "model": fields.choice("Model", "model", MODELS, Settings.model),
         }
     options["keep_copies"] = fields.switch(

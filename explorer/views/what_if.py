@@ -112,19 +112,18 @@ def _force(lattice: lg.Lattice) -> None:
 
 
 def _settings(opened: OpenLattice) -> dict[str, Any]:
-    """Those that differ from the lattice's own."""
+    """Those that differ from the lattice's own. They are in no form, so what is shown is saved."""
     own = opened.lattice.settings
-    with st.form("settings", height="stretch"):
+    with st.container(border=True, height="stretch"):
         label = "C, the price of an entry: higher gives fewer phrases"
         price = fields.number(label, "C", float(own.C), step=0.5, format="%g")
-        toggle = partial(fields.switch, widget=st.toggle, waits=True)
+        toggle = partial(fields.switch, widget=st.toggle)
         with st.container(horizontal=True, vertical_alignment="center"):
             chosen = {
                 "C": price,
                 "clearing": toggle("Clearing", "clearing", own.clearing, help=_CLEARING),
                 "overlap": toggle("Overlap", "overlap", own.overlap, help=_OVERLAP),
             }
-            st.form_submit_button("Decide again", icon=":material/refresh:")
     return {name: value for name, value in chosen.items() if value != getattr(own, name)}
 
 

@@ -123,7 +123,6 @@ def test_a_what_if_changes_nothing_until_it_is_saved(visit, folder, lattice):
 
     page.get_by_label("C, the price").fill("40")
     page.get_by_text("Overlap", exact=True).click()
-    click(page, "Decide again")
     size = lg.optimize(lattice, C=40, overlap=False).size
     assert size != lattice.size
     expect(page.locator(".figures")).to_contain_text(f"{size}phrases, from {lattice.size}")

@@ -30,8 +30,11 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     page.get_by_label("Keep it in the folder").fill(str(tmp_path / "$my$ __own__.lattice"))
     page.get_by_text("More settings").click()
     choose(page, "Model", "paper")
-    page.get_by_label("Minimum count").fill("6")
     expect(page).to_have_url(re.compile("model=paper"))
+    for least, cause in {"2.5": "a whole number, not “2.5”", "0": "from 1 to"}.items():
+        enter(page, "Minimum count", least)
+        expect(page.locator(".problem")).to_contain_text(f"The minimum count must be {cause}")
+    page.get_by_label("Minimum count").fill("6")
     page.reload()  # what was typed is typed again, and must count
     expect(page.get_by_label("Minimum count")).to_have_value("6")
     click(page, "Build")

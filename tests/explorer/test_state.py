@@ -38,8 +38,8 @@ def test_back_a_reload_a_second_tab_and_a_restart_all_keep_the_place(context, fo
         expect(title).to_have_text("red tape")
 
         go(page, "What if")
-        page.get_by_label("C, the price").fill("9")
-        click(page, "Decide again")
+        (price := page.get_by_label("C, the price")).fill("9")
+        price.press("Enter")
         enter(page, "Force a phrase", "kept * under wraps")
         expect(page.locator(".change")).to_contain_text("“kept * under wraps” forced out")
         expect(page.get_by_text("You forced it.")).to_be_visible()  # the last outcome is gone
@@ -97,7 +97,7 @@ def test_back_a_reload_a_second_tab_and_a_restart_all_keep_the_place(context, fo
         expect(page.get_by_text("2 rated items").first).to_be_visible()
         go(page, "What if")
         page.reload()
-        expect(page.get_by_label("C, the price")).to_have_value("9")
+        expect(price).to_have_value("9")
         with new_tab(context) as second:
             second.goto(page.url)
             expect(second.locator(".figures")).to_have_text(flips)
@@ -122,9 +122,7 @@ def test_the_menu_and_back_return_to_work_that_was_not_submitted(visit, built):
     upload(page, a_txt=b"Fine.")
     expect(page.locator(".change")).to_contain_text("a.txt")
     page.get_by_text("More settings").click()
-    (least := page.get_by_label("Minimum count")).fill("7")
-    least.press("ArrowUp")
-    expect(least).to_have_value("8")
+    (least := page.get_by_label("Minimum count")).fill("8")
     page.get_by_role("heading", name="lattice-graph").click()
 
     go(page, "Annotate")

@@ -1,10 +1,26 @@
 """Pins in the explorer, in Chromium."""
 
+import re
+
 from playwright.sync_api import expect
 
 import lattice_graph as lg
 from lattice_graph.lexicon.judgements import judge
 from tests.explorer.driving import click
+
+
+def test_the_price_that_is_shown_is_the_one_that_is_saved(visit, folder):
+    page = visit("what_if", folder, C=6)
+    (price := page.get_by_label("C, the price")).fill("8")
+    price.press("Tab")
+    expect(page).to_have_url(re.compile("C=8"))
+    page.go_back()
+    expect(price).to_have_value("6")
+    price.click()
+    click(page, "Save in this lattice")
+    expect(page.get_by_text("Saved. The lexicon now has")).to_be_visible()
+    expect(price).to_have_value("6")
+    assert lg.load(folder).settings.C == 6
 
 
 def test_applied_judgements_are_all_listed_and_their_pins_follow_them(visit, folder, lattice):
