@@ -166,7 +166,21 @@ def _won(lattice: Lattice, node: Node, contest: MarginBreakdown, terms: Terms) -
         said += f" It also explains {_some_longer(longer)}."
     elif len(longer) > 1 and _largest(contest) == "clearing":
         said += f" It also explains {len(longer):,} longer phrases that lost."
-    return Verdict(said, (rival.node,), rival.mechanism) if rival else Verdict(said)
+    named = [rival.node] if rival else []
+    if whole := _usual_whole(lattice, node):
+        share = _share(lattice, node, whole)
+        said += f" But the longer {_name(whole)}, which also won, accounts for {share}."
+        named.append(whole)
+    return Verdict(said, tuple(named), rival.mechanism if rival else "own")
+
+
+def _usual_whole(lattice: Lattice, node: Node) -> Node | None:
+    """A winner that holds enough of a phrase's uses to rule out a weaker one: *up to date*."""
+    above, most = lattice.nodes.select(["id", "count", "selected"]), lattice.settings.hard_cover
+    above = above.take(lattice.above(node["id"])["source"])
+    above = above.filter(pc.field("selected") & (pc.field("count") > most * node["count"]))
+    wholes = map(lattice.node, above.sort_by([("count", "descending")])["id"].to_pylist())
+    return next((whole for whole in wholes if _holds(lattice, node, whole) > most), None)
 
 
 def _helped(contest: MarginBreakdown, relation: Relation) -> list[CostChange]:

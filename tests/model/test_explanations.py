@@ -222,6 +222,15 @@ def test_a_winner_by_a_false_cover_is_not_called_a_usual_setting():
     assert "usual setting" not in said
 
 
+def test_a_winner_is_told_of_the_longer_winner_that_nearly_rules_it_out(crowded):
+    lattice = contested(crowded[0], ["a few more"], score=1e9)
+    assert "also won" not in lg.explain(lattice, "a few").verdict
+    strict = replace(lattice, settings=replace(lattice.settings, hard_cover=0.1))
+    winner = lg.explain(strict, "a few")
+    assert "“a few more”, which also won, accounts for 13% of its uses (30 of" in winner.verdict
+    assert "a few more" in [node["phrase"] for node in winner.named]
+
+
 def test_a_winner_is_given_the_reason_that_its_peers_lack(default):
     node = default["red tape"]
     level = pa.array(np.full(len(default), 9.0))
