@@ -152,6 +152,7 @@ def test_variants_are_one_family_under_the_best(family):
         ["hands down = VV RP = hand down", "hand * down = VV * RP"],
         ["have an idea = VH DT NN", "have no idea = VH DT NN"],
         ["so much = RB RB", "not so much = RB RB RB"],
+        ["begin with = VV IN", "to begin with = TO VV IN"],
         ["go back = VV RB", "go back and forth = VV RB CC RB"],
         ["come to = VV IN", "when it come to = WRB PP VV IN"],
         ["the same = DT JJ", "all the same = PDT DT JJ"],
