@@ -56,17 +56,20 @@ def show() -> None:
     with actions:
         markup.show(_changes(lattice))
     with widgets.guarded():
-        scenario = Scenario(opened.revision, settings, _pins(lattice))
+        judged = as_pins(read_judgements(lattice)) if state.get("apply") else {}
+        scenario = Scenario(opened.revision, settings, _pins(lattice, judged))
         if settings or scenario.pins != (lattice.pins, lattice.judgement_pins):
-            _show_outcome(opened, scenario, actions)
+            _show_outcome(opened, scenario, judged, actions)
         else:
             st.session_state.pop("scenario", None)
             markup.show(_suggestions(lattice))
     _list_pins(lattice)
 
 
-def _show_outcome(opened: OpenLattice, scenario: Scenario, actions: DeltaGenerator) -> None:
-    lattice, seen = opened.lattice, st.session_state.get("scenario", [None])[0] == scenario
+def _show_outcome(
+    opened: OpenLattice, scenario: Scenario, judged: dict[str, bool], actions: DeltaGenerator
+) -> None:
+    lattice = opened.lattice
     after = _outcome(lattice, scenario)
     flips = lg.flips(lattice, after)
     entered = pc.sum(flips["selected"], min_count=0).as_py()
@@ -77,6 +80,9 @@ def _show_outcome(opened: OpenLattice, scenario: Scenario, actions: DeltaGenerat
     if lattice.settings == after.settings:  # other settings measure cost on another scale
         sizes["bits of total cost (lower is better)"] = bits(after.cost - lattice.cost)
     markup.show(markup.figures(sizes))
+    # Only these can change unseen. The user's own changes stand in the fields.
+    visit, basis = st.session_state["visit"], (opened.revision, judged)
+    seen, visit["basis"] = visit.get("basis") == basis, basis
     columns = {"change": "Change", "display": "Phrase", "count": "Count", "why": "Why"}
     with actions:
         widgets.download_table(
@@ -182,10 +188,9 @@ def _list_pins(lattice: lg.Lattice) -> None:
         markup.show(markup.section("Pins", lead, chips))
 
 
-def _pins(lattice: lg.Lattice) -> Pins:
+def _pins(lattice: lg.Lattice, judged: dict[str, bool]) -> Pins:
     if state.get("unpin"):
         lattice = replace(lattice, pins={}, judgement_pins=frozenset())
-    judged = as_pins(read_judgements(lattice)) if state.get("apply") else ()
     return pins_after(lattice, {p: _STATES[how] for p, how in _requests().items()}, judged)
 
 

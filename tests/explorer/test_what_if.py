@@ -16,11 +16,14 @@ def test_the_price_that_is_shown_is_the_one_that_is_saved(visit, folder):
     expect(page).to_have_url(re.compile("C=8"))
     page.go_back()
     expect(price).to_have_value("6")
-    price.click()
-    click(page, "Save in this lattice")
+    save = page.get_by_role("button", name="Save in this lattice").element_handle()
+    price.fill("7")
+    price.press("Enter")
+    page.wait_for_url(re.compile("C=7"))
+    save.evaluate("button => button.click()")  # with no wait for the outcome
     expect(page.get_by_text("Saved. The lexicon now has")).to_be_visible()
-    expect(price).to_have_value("6")
-    assert lg.load(folder).settings.C == 6
+    expect(price).to_have_value("7")
+    assert lg.load(folder).settings.C == 7
 
 
 def test_applied_judgements_are_all_listed_and_their_pins_follow_them(visit, folder, lattice):
