@@ -59,6 +59,7 @@ function render({ data, parentElement }) {
       fitTables(root);
       widths.observe(root);
     }
+    root.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
     dispatchEvent(new Event("rendered")); // an observer of the document sees nothing in here
   }
   root.lang = data.language ?? "";

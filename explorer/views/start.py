@@ -142,8 +142,10 @@ def _build() -> None:
     if not paths:
         raise lg.LatticeGraphError("Choose some files first, or name a file or folder.")
     if least := options.get("min_count"):
-        if not re.fullmatch("[0-9]{1,9}", least):
-            raise lg.LatticeGraphError(f"The minimum count must be a whole number, not “{least}”.")
+        if not re.fullmatch("[1-9][0-9]{0,8}", least):
+            raise lg.LatticeGraphError(
+                f"Under More settings, “{least}” is no minimum count. Give a whole number from 1."
+            )
         options["min_count"] = int(least)
     folder = session.path_of(name)
     if any(build.folder == folder for build in builds.running()):
@@ -167,7 +169,7 @@ def _options() -> dict[str, Any]:
     with st.container(horizontal=True):
         options: dict[str, Any] = {
             # As text: a number field would refuse out of sight, when the settings are folded away.
-            "min_count": fields.text("Minimum count", "min_count", placeholder="5 or more").strip(),
+            "min_count": fields.text("Minimum count", "min_count", placeholder="Automatic").strip(),
             "model": fields.choice("Model", "model", MODELS, Settings.model),
         }
     options["keep_copies"] = fields.switch(

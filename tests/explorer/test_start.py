@@ -31,9 +31,9 @@ def test_uploaded_text_is_built_and_then_shown_as_typed(visit, tmp_path):
     page.get_by_text("More settings").click()
     choose(page, "Model", "paper")
     expect(page).to_have_url(re.compile("model=paper"))
-    for least, cause in {"2.5": "a whole number, not “2.5”", "0": "from 1 to"}.items():
+    for least in ("2.5", "0"):
         enter(page, "Minimum count", least)
-        expect(page.locator(".problem")).to_contain_text(f"The minimum count must be {cause}")
+        expect(page.locator(".problem")).to_contain_text(f"“{least}” is no minimum count")
     page.get_by_label("Minimum count").fill("6")
     page.reload()  # what was typed is typed again, and must count
     expect(page.get_by_label("Minimum count")).to_have_value("6")

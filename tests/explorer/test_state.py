@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import lattice_graph as lg
 from explorer.server import builds
 from lattice_graph.lexicon.judgements import judge, read_judgements
-from tests.explorer.driving import STREAMLIT, choose, click, downloaded, enter, go, serving
+from tests.explorer.driving import LAPTOP, STREAMLIT, choose, click, downloaded, enter, go, serving
 from tests.explorer.tabs import new_tab
 
 LONG = "They cut red tape and kept it under wraps. " * 20  # too long for an address
@@ -190,10 +190,15 @@ def test_a_build_outlives_its_page_and_its_faults_are_told_in_the_pages_words(
     page, mine = visit("start", folder=None), tmp_path / "mine.lattice"
     upload(page, a_txt="Un café.".encode("cp1252"), b_txt=b"Fine.", c_png=b"\x89PNG\0")
     expect(page.locator(".change")).to_have_count(3)
-    enter(page, "Keep it in the folder", str(mine))
+    page.set_viewport_size({"width": 1366, "height": 400})  # so that the top is scrolled away
+    page.get_by_label("Keep it in the folder").fill(str(mine))
+    page.get_by_text("More settings").click()
+    click(page, "Build")
     faults = page.get_by_role("alert")
     expect(faults).to_have_text(re.compile(r"^a\.txt, line 1.*“Encoding” under More.*\nc\.png: "))
     assert not re.search(r"--|`|/", faults.text_content())
+    expect(faults).to_be_in_viewport()
+    page.set_viewport_size(LAPTOP)
 
     page.get_by_role("link", name="remove all").click()
     os.mkfifo(pipe := tmp_path / "slow.vrt")
