@@ -78,5 +78,6 @@ def new_tab(context):
                 return
 
     page.on("websocket", runs.follow)
-    page.add_locator_handler(page.locator("html"), finish_drawing, no_wait_after=True)
+    # It is called only while this is visible, which `html` and `body` are not: they have no height.
+    page.add_locator_handler(page.get_by_test_id("stApp"), finish_drawing, no_wait_after=True)
     return page
