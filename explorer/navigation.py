@@ -13,6 +13,7 @@ from explorer.components.markup import tag
 from explorer.components.widgets import guarded
 from explorer.server import open_lattices, session, state
 
+_FRAME_CSS = markup.asset("frame.css")
 _frame = st.components.v2.component(
     "frame",
     css=markup.asset("content.css"),
@@ -66,7 +67,6 @@ def run() -> None:
     }
     st.session_state["shown"] = 0
     page = st.navigation(sections, expanded=True)
-    st.html(markup.ASSETS / "frame.css")
     page.run()
     open_lattices.warm()
 
@@ -85,7 +85,7 @@ def _show(view: View) -> None:
         folder = session.folder()
         with st.sidebar:
             _frame(
-                data={"html": str(_lattice_name(folder)), "page": view.name},
+                data={"html": str(_lattice_name(folder)), "page": view.name, "css": _FRAME_CSS},
                 key="frame",
                 on_failed_change=lambda: None,
             )

@@ -49,7 +49,14 @@ function watchDownloads() {
   }).observe(document.body, { childList: true, subtree: true });
 }
 
+// `st.html` would bring these rules after the page's content, which would jump from under the mouse.
+function dressFrame(css) {
+  if (document.getElementById("frame-style")) return;
+  document.body.append(Object.assign(document.createElement("style"), { id: "frame-style", textContent: css }));
+}
+
 export default function (component) {
+  dressFrame(component.data.css);
   render(component);
   remember();
   const isWatched = Boolean(window.frame);

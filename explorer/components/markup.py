@@ -18,7 +18,7 @@ from lattice_graph.output.html import join as join
 from lattice_graph.output.html import tag as tag
 from lattice_graph.wording import counted as counted
 
-ASSETS = Path(__file__).parents[1] / "assets"
+_ASSETS = Path(__file__).parents[1] / "assets"
 GLOSSARY = {
     "Candidates": "Every recurring run of words is a candidate. It may have one gap, written *.",
     "Score": "A candidate is strong when each word is far likelier beside the others than grammar "
@@ -31,7 +31,7 @@ GLOSSARY = {
 
 
 def asset(*names: str) -> str:
-    return "\n".join((ASSETS / name).read_text("utf-8") for name in names)
+    return "\n".join((_ASSETS / name).read_text("utf-8") for name in names)
 
 
 _html = st.components.v2.component(

@@ -238,3 +238,17 @@ def test_the_menu_keeps_the_lattice_before_its_script_has_loaded(visit, built):
     page.reload()
     go(page, "Review")
     expect(page).to_have_url(re.compile(r"/review\?lattice="))
+
+
+def test_a_page_is_in_its_place_from_its_first_line(visit, built):
+    page = visit("judge", built)
+    page.add_init_script("""window.margins = new Set();
+        addEventListener("rendered", () => margins.add(getComputedStyle(
+            document.querySelector("[data-testid=stMainBlockContainer]")).paddingTop));""")
+    page.route(
+        "**/Html.*.js", lambda route: None
+    )  # Streamlit's way to add a style, when it is late
+    page.reload()
+    page.get_by_role("heading", name="Judge").wait_for()
+    go(page, "Word")
+    assert page.evaluate("[...margins]") == ["30px"]
