@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
@@ -166,21 +167,41 @@ def test_the_files_that_are_shown_are_those_that_are_used(visit, built):
     expect(used.locator("tr")).to_have_text([re.compile("^one"), re.compile("^zero")])
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe is what holds the page up.")
+@contextmanager
+def held_up(page, folder, control):
+    """Click `control`, and stop the run that follows where it reads the judgements."""
+    if not hasattr(os, "mkfifo"):
+        pytest.skip("A pipe is what holds the page up.")
+    judge(folder, {"red tape": {"judgement": "accepted"}})
+    stored = (pipe := folder / "judgements.json").rename(folder / "aside.json")
+    os.mkfifo(pipe)
+    control.click()
+    with pipe.open("wb") as file:
+        stored.replace(pipe)
+        yield
+        page.wait_for_timeout(300)  # for a click to arrive
+        file.write(pipe.read_bytes())
+
+
 def test_a_click_counts_while_a_link_is_still_being_followed(visit, folder):
     page = visit("lexicon", folder, show="All candidates", families=0)
     second = page.get_by_role("button", name="Page 2", exact=True).element_handle()
     expect(page.locator("tbody tr")).to_have_count(25)
-    judge(folder, {"red tape": {"judgement": "accepted"}})
-    stored = (pipe := folder / "judgements.json").rename(folder / "aside.json")
-    os.mkfifo(pipe)
-    page.get_by_role("link", name="Count").click()
-    with pipe.open("wb") as file:  # once the page reads it, which is before it draws its buttons
-        stored.replace(pipe)
+    with held_up(page, folder, page.get_by_role("link", name="Count")):
         second.evaluate("button => button.click()")
-        page.wait_for_timeout(300)  # for the click to arrive
-        file.write(pipe.read_bytes())
     expect(page).to_have_url(re.compile("sort=-count.*page=2"))
+
+
+def test_a_download_waits_for_the_change_before_it(visit, folder):
+    page = visit("phrase", folder, q="red tape")
+    in_corpus_order = downloaded(page, "All lines").read_bytes()
+    button = page.get_by_role("button", name="All lines").element_handle()
+    right = page.get_by_role("radio", name="Right")
+    with page.expect_download() as early, held_up(page, folder, right):
+        page.wait_for_function("document.querySelector('[data-test-script-state=running]')")
+        button.evaluate("button => button.click()")
+    assert early.value.path().read_bytes() == downloaded(page, "All lines").read_bytes()
+    assert early.value.path().read_bytes() != in_corpus_order
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe is what holds the build up.")
