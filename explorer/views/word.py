@@ -90,12 +90,14 @@ def _entry(
 def _pattern(pattern: Pattern, lemma: str, judgements: Judgements) -> Markup:
     longer = not state.get("more")
     href = address("word", w=lemma, more=1) if longer else address("lexicon", search=lemma)
+    has_dice = any(family.head["log_dice"] is not None for family in pattern.families)
+    headings = "count", "per million", "logDice" if has_dice else ""
     return tag(
         "section",
         tag(
             "div.entry.head",
             tag("h2", pattern.name),
-            *(tag("span.number", name) for name in ("count", "per million", "logDice")),
+            *(tag("span.number", name) for name in headings),
         ),
         *(_family(family, judgements) for family in pattern.families),
         tag("a.small.more", f"{pattern.more:,} more", href=href) if pattern.more else None,

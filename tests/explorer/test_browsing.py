@@ -151,6 +151,11 @@ def test_a_copy_without_its_corpus_still_explains_and_is_not_taken_for_its_origi
     go(page, "Review")
     expect(page.get_by_role("button", name="Accept red tape")).to_be_visible()
     expect(page.locator(".example mark")).to_have_count(0)
+    with visit("word", folder, w="tape") as word:
+        expect(word.locator(".entry.head").first).to_contain_text("per million")
+        expect(word.locator(".entry.head").first).not_to_contain_text("logDice")
+    with visit("word", built, w="tape") as word:
+        expect(word.locator(".entry.head").first).to_contain_text("logDice")
     with visit("review", built) as original:
         expect(original.locator(".example mark").first).to_be_visible()
     aside.rename(folder / "corpus")
