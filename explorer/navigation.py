@@ -17,7 +17,7 @@ _FRAME_CSS = markup.asset("frame.css")
 _frame = st.components.v2.component(
     "frame",
     css=markup.asset("content.css"),
-    js=markup.asset("content.js", "focus.js", "drafts.js", "frame.js"),
+    js=markup.asset("content.js", "focus.js", "drafts.js", "controls.js", "frame.js"),
 )
 
 

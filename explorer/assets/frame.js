@@ -2,7 +2,6 @@
 
 const MENU = "a[data-testid=stSidebarNavLink]";
 const LIVE = "input[autocomplete=off]:not([role=combobox])";
-const RUN_STARTS = 100; // milliseconds for a field that the click has left to start its run
 
 const placeOf = (lattice, path) => `place ${lattice} ${path}`;
 
@@ -39,37 +38,6 @@ function watchHistory() {
   };
 }
 
-// Until a run ends, a download button offers the last run's file, or one that is already gone.
-function holdDownloads() {
-  let held = null, isReleased = false;
-
-  function release() {
-    if (document.querySelector("[data-test-script-state=running]")) return setTimeout(release, RUN_STARTS);
-    isReleased = true;
-    held.click();
-    held = isReleased = null;
-  }
-
-  addEventListener("click", (event) => {
-    const button = event.target.closest?.("[data-testid=stDownloadButton] button");
-    if (!button || isReleased) return;
-    event.stopPropagation();
-    if (!held) setTimeout(release, RUN_STARTS);
-    held = button;
-  }, true);
-}
-
-// Streamlit gives no reason for a download that failed. The page's next run does.
-function watchDownloads() {
-  const seen = new WeakSet();
-  new MutationObserver(() => {
-    for (const failure of document.querySelectorAll("[data-testid=stDownloadButtonError]")) {
-      if (!seen.has(failure)) window.frame.setTriggerValue("failed", true);
-      seen.add(failure);
-    }
-  }).observe(document.body, { childList: true, subtree: true });
-}
-
 // `st.html` would bring these rules after the page's content, which would jump from under the mouse.
 function dressFrame(css) {
   if (document.getElementById("frame-style")) return;
@@ -83,8 +51,7 @@ export default function (component) {
   const isWatched = Boolean(window.frame);
   window.frame = component;
   if (isWatched) return;
-  holdDownloads();
-  watchDownloads();
+  watchControls();
   watchHistory();
   watchFocus();
   watchDrafts();

@@ -108,7 +108,7 @@ def download(label: str, file_name: str, write: Callable[[BinaryIO], object]) ->
         try:
             write(file)
         except Exception as error:
-            failures[key] = error  # frame.js sees that it failed, and asks for another run
+            failures[key] = error  # controls.js sees that it failed, and asks for another run
             raise
         return file.getvalue()
 

@@ -26,6 +26,21 @@ def test_the_price_that_is_shown_is_the_one_that_is_saved(visit, folder):
     assert lg.load(folder).settings.C == 7
 
 
+def test_a_comma_is_decimal_in_a_fraction_and_parts_thousands_in_a_count(visit, built):
+    page = visit("what_if", built)
+    (price := page.get_by_label("C, the price")).clear()
+    price.press_sequentially("4,5\n")
+    expect(page).to_have_url(re.compile(r"C=4\.5$"))
+    price.clear()
+    page.keyboard.insert_text("2,5")  # as if pasted
+    price.press("Enter")
+    expect(page).to_have_url(re.compile(r"C=2\.5$"))
+
+    page = visit("concordance", built)
+    page.get_by_label("Random sample of").press_sequentially("1,000\n")
+    expect(page).to_have_url(re.compile("sample=1000$"))
+
+
 def test_applied_judgements_are_all_listed_and_their_pins_follow_them(visit, folder, lattice):
     lg.save(lg.optimize(folder, pins={"red tape": True}), folder)
     rejected = [phrase for phrase in lattice if phrase != "red tape"][:30]
