@@ -101,6 +101,6 @@ function watchFocus() {
   addEventListener("click", startPage, true);
   addEventListener("click", continueSection, true);
   addEventListener("rendered", restoreFocus);
-  const changes = { childList: true, subtree: true, attributeFilter: ["disabled"] };
+  const changes = { childList: true, subtree: true, attributeFilter: ["disabled", "aria-disabled"] };
   new MutationObserver(restoreFocus).observe(document.body, changes);
 }

@@ -65,6 +65,14 @@ def cut_off(page, width=800):
     return page.evaluate(_CUT_OFF)
 
 
+def reconnect(page):
+    """Wait for a server that was started again. A notice of its absence would take the keys."""
+    page.wait_for_function(
+        """() => document.querySelector("[data-test-connection-state=CONNECTED]")
+            && !document.querySelector("[role=dialog]")"""
+    )
+
+
 def new_tab(context):
     """Only locators wait. Before a bare key press, assert what the page should be showing."""
     page, runs = context.new_page(), _Runs()

@@ -14,6 +14,14 @@ from tests.lexicon.texts import lattice_with, two_genres
 from tests.mining.support import RELEASED
 
 _HAS_FOCUS = "(control) => control.getRootNode().activeElement === control"
+# As Streamlit does to a tab whose contents come late.
+_DISABLE_FOR_A_MOMENT = """async (tab) => {
+    tab.ariaDisabled = true;
+    tab.removeAttribute("tabindex");
+    tab.blur();
+    await new Promise(requestAnimationFrame);
+    Object.assign(tab, { ariaDisabled: null, tabIndex: 0 });
+}"""
 
 
 class Keys:
@@ -214,3 +222,5 @@ def test_parts_are_compared_and_mined_entries_judged(visit, tmp_path):
     expect(page.locator(".saved")).to_have_text("Saved")
     assert stored != review.decisions() == stored | {review.ranked[0].key: False}
     keys.pass_tabs("Entries", "Suspects", "Unknown words")
+    keys.control("tab", "Unknown words").evaluate(_DISABLE_FOR_A_MOMENT)
+    keys.is_on("tab", "Unknown words")

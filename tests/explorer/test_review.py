@@ -19,6 +19,7 @@ from tests.explorer.driving import (
     go,
     serving,
 )
+from tests.explorer.tabs import reconnect
 
 
 def saved(page):
@@ -233,7 +234,7 @@ def test_edits_made_across_a_restart_of_the_server_are_saved(context, folder, la
         page.keyboard.type("a")
         saved(page)
     with serving(*STREAMLIT, cwd=tmp_path, port=server.port):
-        expect(page.get_by_role("dialog")).to_have_count(0)
+        reconnect(page)
         page.keyboard.type("r")
         saved(page)
         assert read_judgements(folder) == {

@@ -13,7 +13,7 @@ import lattice_graph as lg
 from explorer.server import builds
 from lattice_graph.lexicon.judgements import judge, read_judgements
 from tests.explorer.driving import LAPTOP, STREAMLIT, choose, click, downloaded, enter, go, serving
-from tests.explorer.tabs import new_tab
+from tests.explorer.tabs import new_tab, reconnect
 
 LONG = "They cut red tape and kept it under wraps. " * 20  # too long for an address
 
@@ -80,7 +80,9 @@ def test_back_a_reload_a_second_tab_and_a_restart_all_keep_the_place(context, fo
         page.go_back()
         expect(page.locator("tr.current")).to_have_attribute("data-phrase", row)
 
+    page.wait_for_function("document.querySelector('[role=dialog]')")
     with serving(*STREAMLIT, cwd=tmp_path, env=cache, port=server.port):
+        reconnect(page)
         page.keyboard.press("a")
         expect(page.locator(".saved")).to_have_text("Saved")
         assert read_judgements(folder)[row].judgement == "accepted"
