@@ -101,7 +101,7 @@ def table(
 def download(label: str, file_name: str, write: Callable[[BinaryIO], object]) -> None:
     """A button for a file that `write` makes only when it is clicked, outside the page's run."""
 
-    key, failures = f"download-{label}-{file_name}", st.session_state.setdefault("failures", {})
+    key, failures = f"download-{file_name}", st.session_state.setdefault("failures", {})
 
     def contents() -> bytes:
         file = io.BytesIO()

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.explorer.driving import enter
+from tests.explorer.driving import downloaded, enter
 
 
 def test_a_query_leads_to_lines_a_frequency_list_and_the_lattice(visit, built):
@@ -20,3 +20,10 @@ def test_a_query_leads_to_lines_a_frequency_list_and_the_lattice(visit, built):
     expect(page.get_by_role("row").last).to_contain_text("won")
     page = visit("concordance", built, q="[lemma='keep']")
     expect(page.get_by_role("alert")).to_contain_text("use the choice “CQL”")
+
+
+def test_a_download_counts_though_the_change_before_it_renames_its_button(visit, built):
+    page = visit("concordance", built, q="red tape")
+    page.get_by_label("Random sample of").fill("4")
+    lines = downloaded(page, "All lines").read_text(encoding="utf-8").splitlines()
+    assert len(lines) == 1 + 4
