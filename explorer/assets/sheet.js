@@ -61,8 +61,11 @@ class Sheet {
   wasElsewhere = true;
   // The keys that were pressed since a page was turned, until that page is there.
   early = null;
+  // The row of each edit since another control was used, for Z to go back to.
+  edited = [];
 
   constructor(name) {
+    this.place = `row ${name}`;
     this.outbox = new Outbox(name);
   }
 
@@ -81,6 +84,7 @@ class Sheet {
     this.outbox.hear(component);
     const { html, rows } = component.data;
     const isSaved = !this.outbox.pending.length;
+    if (isSaved && component.data.refused) this.edited = [];
     if (rows === this.phrases) {
       if (isSaved) this.refresh(html);
     } else if (!this.root || (isSaved && !this.field)) this.draw(component);
@@ -114,12 +118,14 @@ class Sheet {
     }
   }
 
-  // Back from a phrase leads to its row.
+  // Back, a reload and the menu lead to the row that was left.
   resume() {
-    const opened = sessionStorage.getItem("opened");
-    const index = this.rows.findIndex((row) => row.dataset.phrase === opened);
-    sessionStorage.removeItem("opened");
-    if (index > 0) this.moveTo(index);
+    this.returnTo(sessionStorage.getItem(this.place));
+  }
+
+  returnTo(phrase) {
+    const index = this.rows.findIndex((row) => row.dataset.phrase === phrase);
+    if (index >= 0 && index !== this.cursor) this.moveTo(index);
   }
 
   turn(label) {
@@ -157,6 +163,7 @@ class Sheet {
       for (const one of row.querySelectorAll("a, button, input, summary")) one.tabIndex = index === this.cursor ? 0 : -1;
       row.querySelector("[name=tick]").checked = this.ticked.has(row.dataset.phrase);
     });
+    if (this.rows[this.cursor]) sessionStorage.setItem(this.place, this.rows[this.cursor].dataset.phrase);
     const { pending, used } = this.outbox;
     const done = this.component.data.refused ? "Not saved" : "Saved";
     this.root.querySelector(".saved").textContent = pending.length ? "Saving…" : used ? done : "";
@@ -178,7 +185,14 @@ class Sheet {
 
   edit(rows, parts) {
     const changes = Object.fromEntries(rows.map((row) => [row.dataset.phrase, parts]));
-    if (rows.length) this.outbox.add({ changes });
+    if (!rows.length) return;
+    this.outbox.add({ changes });
+    this.edited.push(rows[0].dataset.phrase);
+  }
+
+  undo() {
+    this.outbox.add({ undo: this.outbox.authors });
+    this.returnTo(this.edited.pop());
   }
 
   judge(rows, judgement) {
@@ -213,7 +227,7 @@ class Sheet {
     const rows = this.rows;
     const row = rows[this.cursor];
     const ticked = rows.filter((one) => this.ticked.has(one.dataset.phrase));
-    if (key === "z") this.outbox.add({ undo: this.outbox.authors });
+    if (key === "z") this.undo();
     else if (key in TURNS) this.turn(TURNS[key]);
     else if (key in STEPS) this.step(STEPS[key]);
     else if (key in JUDGEMENTS && ticked.length) {
@@ -249,7 +263,6 @@ class Sheet {
     const key = event.target.closest("[data-key]")?.dataset.key;
     if (key && event.detail > 1) return; // a double click is one click
     if (row) this.cursor = this.rows.indexOf(row);
-    if (row && event.target.closest("a")) sessionStorage.setItem("opened", row.dataset.phrase);
     if (key && row) this.judge([row], row.dataset.judgement === JUDGEMENTS[key] ? "" : JUDGEMENTS[key]);
     else if (key) this.act(key);
     else if (event.target.type === "checkbox") {
@@ -306,6 +319,7 @@ class Sheet {
 
   handleEvent(event) {
     this[event.type](event);
+    if (this.wasElsewhere) this.edited = [];
   }
 }
 

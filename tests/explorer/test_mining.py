@@ -61,6 +61,7 @@ def test_entries_are_judged_by_keyboard_beside_their_linkages_in_a_new_or_a_rele
     (tmp_path / "counts").write_text("by and\t90\nby and large\t90\n")
     target = LinkTarget(parser, tmp_path / "store")
     write_review(outcomes, open_reference(tmp_path / "counts"), target, review.folder)
+    page.keyboard.press("k")
     page.reload()
     expect(page.locator(".current .linkage").first).to_contain_text("‖By and large,")
     expect(page.locator(".current .judgement")).to_have_text("rejected")

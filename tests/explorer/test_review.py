@@ -33,7 +33,7 @@ def test_judgements_by_keyboard_survive_two_tabs_and_a_rebuild(visit, folder, la
     expect(page.locator("tr.current")).to_be_visible()
     page.keyboard.type("ara")  # faster than the page can run
     page.keyboard.type("zck")
-    page.keyboard.type("kn<b>a note</b>\neNew name\njxjxm")
+    page.keyboard.type("n<b>a note</b>\neNew name\njxjxm")
     saved(page)
     assert read_judgements(folder) == {
         first: Judgement("accepted"),
@@ -276,6 +276,25 @@ def test_keys_wait_for_a_turned_page_and_an_undoing_says_what_it_undid(visit, fo
     click(page, "Add a phrase")
     enter(page, "A phrase that lost", "red herring", exact=False)
     saved(page)
+
+
+def test_the_keys_act_on_the_row_that_was_left_or_undone(visit, folder, lattice):
+    phrases = lattice.lexicon["phrase"][:4].to_pylist()
+    page = visit("review", folder)
+    current = page.locator("tr.current")
+    expect(current).to_be_visible()
+    page.keyboard.type("jaaazzr")
+    saved(page)
+    expected = {phrases[1]: Judgement("accepted"), phrases[2]: Judgement("rejected")}
+    assert read_judgements(folder) == expected
+    page.reload()
+    expect(current).to_have_attribute("data-phrase", phrases[3])
+    go(page, "Lexicon")
+    go(page, "Review")
+    expect(current).to_have_attribute("data-phrase", phrases[3])
+    choose(page, "List", re.compile("^Like my choices"))
+    expect(page.locator(".evidence").first).to_be_visible()
+    expect(page.locator("tbody tr").first).to_contain_class("current")
 
 
 def test_enter_opens_the_row_after_coming_by_the_menu(visit, built):
