@@ -219,7 +219,7 @@ def _subsumption(
         return upright(start, [(box.x + shift, bend[0], to_x + shift, bend[1])], end)
 
     said = (
-        f"“{long['display']}” accounts for about {percent(node['share'])} of the uses of "
+        f"“{long['display']}” accounts for {_roughly(node['share'])} of the uses of "
         f"“{short['display']}” (the model’s cover is {node['cover']:.2f})."
     )
     lines = [pen.line("cover", path(0), node["share"], said)]
@@ -236,12 +236,22 @@ def _subsumption(
     return [*lines, pen.line("clear", path(7), 0, said)]
 
 
+def _roughly(share: float) -> str:
+    """
+    >>> _roughly(0), _roughly(0.004), _roughly(0.5), _roughly(1)
+    ('none', 'under 1%', 'about 50%', 'all')
+    """
+    if share in (0, 1):
+        return "all" if share else "none"
+    return "under 1%" if share < 0.01 else f"about {percent(share)}"
+
+
 def _overlap(pen: Pen, centre: Box, box: Box, labels: list[Markup]) -> Markup:
     node, side = box.node, np.sign(box.x)
     start = box.x - side * box.width / 2
     turn, end = start - side * 76, (side * centre.width / 2, centre.y + (box.y - centre.y) / 3)
     said = (
-        f"“{node['display']}” claims the same words in about {percent(node['share'])} of the "
+        f"“{node['display']}” claims the same words in {_roughly(node['share'])} of the "
         f"uses of “{centre.node['display']}” (the model’s overlap is {node['overlap']:.2f})."
     )
     text = f"shares {percent(node['share'])}"

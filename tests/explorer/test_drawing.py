@@ -133,6 +133,7 @@ def test_an_edge_shows_the_uses_that_are_really_shared(tmp_path):
     picture = draw(lg.explain(lattice, "by * large").neighbourhood, Pen())
     # By counts alone, "by and large" would cover 50%. But "and" cannot fill a gap.
     assert sorted(re.findall(r"holds (\d+)%", picture)) == ["0", "80"]
+    assert sorted(re.findall("accounts for (.+?) of the uses", picture))[-1] == "none"
 
 
 def test_winners_with_a_slight_share_are_drawn_before_fragments(lattice):
