@@ -104,7 +104,7 @@ def _query() -> Query:
 
 def _range_fields() -> None:
     for name in RANGES:
-        step = 0.1 if name == "confidence" else 1.0
+        step = 0.1 if name in ("confidence", "margin") else 1.0
         with st.container(horizontal=True):
             for end in _ENDS:
                 label = f"{_COLUMNS[name]} {end}"

@@ -26,7 +26,7 @@ def test_the_price_that_is_shown_is_the_one_that_is_saved(visit, folder):
     assert lg.load(folder).settings.C == 7
 
 
-def test_a_comma_is_decimal_in_a_fraction_and_parts_thousands_in_a_count(visit, built):
+def test_a_comma_or_a_point_is_decimal_unless_it_parts_thousands(visit, built):
     page = visit("what_if", built)
     (price := page.get_by_label("C, the price")).clear()
     price.press_sequentially("4,5\n")
@@ -36,9 +36,13 @@ def test_a_comma_is_decimal_in_a_fraction_and_parts_thousands_in_a_count(visit, 
     price.press("Enter")
     expect(page).to_have_url(re.compile(r"C=2\.5$"))
 
-    page = visit("concordance", built)
-    page.get_by_label("Random sample of").press_sequentially("1,000\n")
-    expect(page).to_have_url(re.compile("sample=1000$"))
+    page = visit("lexicon", built)
+    click(page, "Ranges")
+    field = page.get_by_label("Score from")
+    for typed, meant in {"1,000": 1000, "4,5": 4.5, "2.000.000": 2000000, "0.125": 0.125}.items():
+        field.clear()
+        field.press_sequentially(f"{typed}\n")
+        expect(page).to_have_url(re.compile(f"score_from={meant}$"))
 
 
 def test_applied_judgements_are_all_listed_and_their_pins_follow_them(visit, folder, lattice):
