@@ -1,7 +1,7 @@
 """Two lexicons side by side: the phrases that are key to each, and those that won in only one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lattice_graph.corpus import subcorpora
+from lattice_graph.corpus.corpus import Corpus
 from lattice_graph.errors import LatticeGraphError
 from lattice_graph.explanation.explanation import NO_CANDIDATE, explain
 from lattice_graph.explanation.report import STATUS_WORDS, columns, wrap
 from lattice_graph.lattice.building import build_lattice
 from lattice_graph.lattice.folder.store import Folder, as_lattice
 from lattice_graph.lattice.lattice import Lattice
+from lattice_graph.lookup.common_lemmas import respelled, with_common_lemmas
 from lattice_graph.lookup.matches import Matches, count_phrases, document_sizes, map_matches
 from lattice_graph.progress import notice, stage
 from lattice_graph.runtime.arrays import firsts, flat, look_up
@@ -34,6 +36,14 @@ _SIDES = ("a", "b")
 class NamedLattice(NamedTuple):
     name: str
     lattice: Lattice
+
+
+class _Side(NamedTuple):
+    """Each row's phrase in one lattice's lemmas, and in the common ones if it is counted again."""
+
+    lattice: Lattice
+    phrases: pa.Array
+    recounted: pa.Array | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,17 +133,21 @@ def compare(
         raise LatticeGraphError(
             f"A lattice of {' cannot be compared with one of '.join(languages)}."
         )
+    pair = _by_lemmas
     if first.origin.tagset.family != second.origin.tagset.family:
-        notice("The two were tagged differently. Some differences may come from their lemmas.")
+        if first.corpus is None or second.corpus is None:
+            notice("The two were tagged differently. Some differences may come from their lemmas.")
+        else:
+            notice("The two were tagged differently, so both are counted again with common lemmas.")
+            pair = _by_common_lemmas
     if differing := [k for k, v in vars(first.settings).items() if v != vars(second.settings)[k]]:
         notice(f"The two differ in settings ({', '.join(differing)}), which bear on who wins.")
     if names is None:
         names = _name(first, "A"), _name(second, "B")
         names = ("A", "B") if names[0] == names[1] else names
     with stage("Comparing"):
-        return Comparison(
-            NamedLattice(names[0], first), NamedLattice(names[1], second), _table(first, second)
-        )
+        table = _table(*pair(first, second))
+    return Comparison(NamedLattice(names[0], first), NamedLattice(names[1], second), table)
 
 
 def compare_parts(
@@ -186,9 +200,39 @@ def keyness(counts: Array, sizes: Array) -> tuple[Array, Array]:
     return np.maximum(0, 2 * (counts * np.log(ratios)).sum(0)), np.log2(rates[0] / rates[1])
 
 
-def _table(*lattices: Lattice) -> pa.Table:
+def _by_lemmas(*lattices: Lattice) -> list[_Side]:
     phrases = pa.concat_arrays([flat(one.lexicon["phrase"]) for one in lattices]).unique()
-    a, b = (_fate(one, phrases) for one in lattices)
+    return [_Side(one, phrases) for one in lattices]
+
+
+def _by_common_lemmas(*lattices: Lattice) -> list[_Side]:
+    """Winners with the same common lemmas share a row, under the best of them."""
+    corpora = with_common_lemmas([one.require_corpus() for one in lattices])
+    winners = []
+    for lattice, corpus in zip(lattices, corpora, strict=True):
+        own = flat(lattice.lexicon["phrase"])
+        winners.append(
+            pa.table({"own": own, "common": respelled(own, lattice.require_corpus(), corpus)})
+        )
+    both = pa.concat_tables(winners)
+    common = flat(both["common"]).unique()
+    theirs = flat(look_up(both, "common", common)["own"])
+
+    def side(lattice: Lattice, corpus: Corpus, won: pa.Table) -> _Side:
+        # What did not win here goes by whichever of its two spellings this lattice knows better.
+        counts = (
+            look_up(lattice.nodes, "phrase", one)["count"].fill_null(0) for one in (theirs, common)
+        )
+        known = pc.if_else(pc.greater_equal(*counts), theirs, common)
+        own = flat(pc.coalesce(look_up(won, "common", common)["own"], known))
+        return _Side(replace(lattice, corpus=corpus), own, common)
+
+    return list(map(side, lattices, corpora, winners))
+
+
+def _table(*sides: _Side) -> pa.Table:
+    lattices, (a, b) = [side.lattice for side in sides], map(_fate, sides)
+    phrases = pc.if_else(a["selected"], sides[0].phrases, sides[1].phrases)
     sizes = np.array([one.origin.tokens for one in lattices])
     counts = np.array([side["count"].fill_null(-1).to_numpy() for side in (a, b)], np.float64)
     for own, lattice in enumerate(lattices):
@@ -249,26 +293,30 @@ def _chief_document(lattice: Lattice, own: dict[str, pa.Array]) -> tuple[Array, 
     return uses * minor, sizes * minor
 
 
-def _fate(lattice: Lattice, phrases: pa.Array) -> dict[str, pa.Array]:
+def _fate(side: _Side) -> dict[str, pa.Array]:
     """How each phrase fares in one lattice, whether or not it is a candidate there."""
-    nodes = look_up(lattice.nodes, "phrase", phrases)
+    lattice, is_recounted = side.lattice, side.recounted is not None
+    nodes = look_up(lattice.nodes, "phrase", side.phrases)
+    phrases = side.phrases if side.recounted is None else side.recounted
     own = {name: flat(nodes[name]) for name in nodes.column_names} | {"phrase": phrases}
     missing = pc.is_null(own["id"])
     if lattice.corpus is not None:
-        found = count_phrases(lattice.corpus, phrases.filter(missing))
+        sought = pc.or_(missing, is_recounted)
+        found = count_phrases(lattice.corpus, phrases.filter(sought))
         for name, values in zip(("count", "documents"), found, strict=True):
-            own[name] = pc.replace_with_mask(own[name], missing, pa.array(values, own[name].type))
+            own[name] = pc.replace_with_mask(own[name], sought, pa.array(values, own[name].type))
     own["selected"] = own["selected"].fill_null(False)
     own["status"] = own["status"].fill_null(NO_CANDIDATE)
     own["per_million"] = pc.multiply(own["count"], 1e6 / lattice.origin.tokens)
 
     lost = pc.equal(own["status"], "lost")
     least = lattice.settings.min_count_for(lattice.origin.tokens)
+    unlisted = "no candidate as it is tagged" if is_recounted else "longer than a candidate may be"
     cases = [
         (own["selected"], pa.scalar(None, pa.string())),
         (pc.is_valid(own["pinned"]), "pinned out"),
         (pc.equal(own["count"], 0), "does not occur"),
-        (pc.and_(missing, pc.greater_equal(own["count"], least)), "longer than a candidate may be"),
+        (pc.and_(missing, pc.greater_equal(own["count"], least)), unlisted),
         (missing, "too rare to be a candidate"),
         (pc.and_(lost, pc.greater(own["score"], lattice.settings.C)), "lost to a neighbour"),
         (lost, "not tied closely enough to win"),

@@ -8,7 +8,7 @@ import pytest
 import lattice_graph as lg
 from lattice_graph.corpus import subcorpora
 from tests.lexicon.texts import genre_text, lattice_of, nouns, two_genres
-from tests.support import run
+from tests.support import run, vertical
 
 
 @pytest.fixture(scope="module")
@@ -150,3 +150,35 @@ def test_a_date_counts_as_its_year_but_a_range_is_no_bound():
     assert subcorpora.chosen(corpus, "born<2000").tolist() == [True, False]
     with pytest.raises(lg.LatticeGraphError, match="neither a number nor a date"):
         subcorpora.chosen(corpus, "born>5-12")
+
+
+def test_a_phrase_is_not_key_for_the_way_that_its_tagger_gives_lemmas(tmp_path):
+    def built(tagset, times):
+        filler = [f"x{n}/{noun[tagset]} y{n}/{noun[tagset]}" for n in "abcdefgh"] * 30
+        sentences = [sentence for sentence, n in times.items() for _ in range(n)]
+        (tmp_path / "text.vrt").write_text(vertical(sentences + filler))
+        corpus = lg.read_corpus(tmp_path / "text.vrt", tagset=tagset)
+        return lg.build(corpus, model="paper")
+
+    noun = {"penn": "NN", "claws5": "NN1"}
+    a = built("claws5", {"for/PRP me/PNP/i": 40, "hot/AJ0 potato/NN1": 40, "lots/NN2 of/PRF": 20})
+    b = built("penn", {"for/IN me/PRP": 50, "lots/NNS/lot of/IN": 25, "lot/NN of/IN": 5})
+    a = lg.optimize(a, pins=dict.fromkeys(["for i", "hot potato", "lots of"], True))
+    b = lg.optimize(b, pins={"for me": True, "lot of": False})
+    for sides, compared in {"ab": lg.compare(a, b), "ba": lg.compare(b, a)}.items():
+        ours, theirs = sides
+        found = {
+            row["display"]: (
+                row[f"count_{ours}"],
+                row[f"count_{theirs}"],
+                row["key_in"],
+                row["reason"],
+            )
+            for row in compared.table.to_pylist()
+            if not row["display"].startswith("x")
+        }
+        assert found == {
+            "for me": (40, 50, None, None),
+            "lots of": (20, 30, None, "pinned out"),
+            "hot potato": (40, 0, ours, "does not occur"),
+        }
