@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import pyarrow as pa
 import streamlit as st
@@ -16,9 +16,12 @@ from streamlit.delta_generator import DeltaGenerator
 import lattice_graph as lg
 from explorer.components import fields, markup, messages
 from explorer.components.markup import plain, tag
+from explorer.server import state
 from explorer.server.open_lattices import OpenLattice
 from lattice_graph.lexicon.judgements import read_judgements
 from lattice_graph.progress import Listener, listening
+
+T = TypeVar("T")
 
 PAGE_SIZE = 50
 _REFRESH = 0.2  # seconds
@@ -42,6 +45,7 @@ def heading(title: str, lead: str) -> None:
 class _Progress(Listener):
     def __init__(self) -> None:
         self._bar, self._place = st.empty(), st.container()
+        self.notices: list[str] = []
 
     @contextmanager
     def stage(self, title: str, total: int | None) -> Iterator[Callable[[int], None]]:
@@ -62,6 +66,7 @@ class _Progress(Listener):
         yield advance
 
     def notice(self, message: str) -> None:
+        self.notices.append(message)
         with self._place:
             markup.show(messages.notice(message))
 
@@ -70,14 +75,23 @@ class _Progress(Listener):
 
 
 @contextmanager
-def progress() -> Iterator[None]:
+def progress() -> Iterator[_Progress]:
     """Show the library's stages as a bar, and its notices."""
     listener = _Progress()
     try:
         with listening(listener):
-            yield
+            yield listener
     finally:
         listener.close()
+
+
+def slow_result(name: str, question: object, answer: Callable[[], T]) -> T:
+    """A `state.result` with `progress`. Its notices are shown for as long as it is."""
+    with progress() as shown:
+        result, notices = state.result(name, question, lambda: (answer(), shown.notices))
+        for message in notices[len(shown.notices) :]:
+            shown.notice(message)
+    return result
 
 
 def table(

@@ -11,7 +11,7 @@ from markupsafe import Markup
 import lattice_graph as lg
 from explorer.components import fields, markup, text_fields, widgets
 from explorer.components.markup import tag
-from explorer.server import session, state
+from explorer.server import session
 from lattice_graph.annotation.marks import NEEDS_CORPUS, passages_of
 from lattice_graph.annotation.markup import NEAR_MISSES, STYLE, chart, html_body
 from lattice_graph.corpus.subcorpora import groupings
@@ -54,8 +54,8 @@ def show() -> None:
         markup.show(tag("p.done", "The typed text is left out, as you chose files."))
     question = opened.revision, read_judgements(opened.folder), paths or text, options
     mark = partial(lg.annotate, opened.lattice, paths or lg.Text(text, "Your text"), **options)
+    marked = widgets.slow_result("run", question, mark)
     with widgets.progress():
-        marked = state.result("run", question, mark)
         if compares and not marked.has_reference:
             markup.show(tag("p.muted.small", NEEDS_CORPUS))
         compares &= marked.has_reference

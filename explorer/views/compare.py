@@ -45,9 +45,7 @@ def show() -> None:
     if request is None:
         raise lg.LatticeGraphError("Choose what to compare first.")
     question = opened.revision, kind, *map(state.get_all, ("field", "a", "b", "other"))
-    with widgets.progress():
-        compared = state.result("run", question, request)
-    _results(compared)
+    _results(widgets.slow_result("run", question, request))
 
 
 def _two_parts(lattice: lg.Lattice) -> Request | None:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+import lattice_graph as lg
 from tests.explorer.driving import choose
 from tests.lexicon.texts import two_genres
 
@@ -35,3 +36,11 @@ def test_a_linguist_compares_two_genres_and_then_two_lattices(visit, built, tmp_
     expect(page.locator(".verdict")).to_contain_text("is in the lexicon")
     page.go_back()
     expect(page.get_by_text("Won only in B: planted.lattice")).to_be_visible()
+
+
+def test_a_notice_stays_for_as_long_as_its_comparison(visit, built, folder):
+    lg.save(lg.optimize(folder, C=7), folder)
+    page = visit("compare", built, kind="This lattice and another", other=folder)
+    page.get_by_text("Won on one side only").click()
+    expect(page.get_by_role("heading", name="Won only in A")).to_be_visible()
+    expect(page.get_by_text("The two differ in settings (C)")).to_have_count(1)
