@@ -235,4 +235,6 @@ def _in_bulk(opened: OpenLattice, phrases: pa.ChunkedArray, judgements: Judgemen
                 st.button(f"{verb} the rest", on_click=ask, args=(judgement,))
     if step := edits.last_bulk_step(opened.folder):
         st.divider()  # and this comes below where the last click was
+        if made := [new for _, field, _, new in step.fields() if field == "judgement"]:
+            markup.show(f"The last of these {made[0]} {counted(len(made), 'phrase')}.", key="last")
         st.button("Undo the last of these", key=f"undo-{step.edit}", on_click=undo, args=(step,))

@@ -220,6 +220,8 @@ def test_undo_spares_other_tabs_and_outlives_a_reload(visit, folder, lattice):
     reject_the_rest()
     other.reload()
     click(other, "All at once")
+    last = f"The last of these rejected {len(lattice.lexicon) - 3} phrases."
+    expect(other.get_by_text(last)).to_be_visible()
     click(other, "Undo the last of these")
     expect(other.get_by_text("and 1 rejected so far")).to_be_visible()
     assert read_judgements(folder) == earlier
