@@ -87,7 +87,7 @@ def _show(view: View) -> None:
             _frame(
                 data={"html": str(_lattice_name(folder)), "page": view.name, "css": _FRAME_CSS},
                 key="frame",
-                on_failed_change=lambda: None,
+                on_stale_change=lambda: None,
             )
         view = START if view.needs_lattice and folder is None else view
         title = state.get(view.subject).strip(), view.title, folder.name if folder else ""

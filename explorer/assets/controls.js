@@ -29,7 +29,7 @@ function watchDownloads() {
   const seen = new WeakSet();
   new MutationObserver(() => {
     for (const failure of document.querySelectorAll("[data-testid=stDownloadButtonError]")) {
-      if (!seen.has(failure)) window.frame.setTriggerValue("failed", true);
+      if (!seen.has(failure)) runAgain();
       seen.add(failure);
     }
   }).observe(document.body, { childList: true, subtree: true });

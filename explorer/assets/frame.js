@@ -38,6 +38,15 @@ function watchHistory() {
   };
 }
 
+const runAgain = () => window.frame.setTriggerValue("stale", true);
+
+// A server that was started again knows nothing of the page's controls until it has drawn them.
+function watchConnection() {
+  const app = document.querySelector("[data-test-connection-state]");
+  const changed = () => app.dataset.testConnectionState === "CONNECTED" && runAgain();
+  new MutationObserver(changed).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 // `st.html` would bring these rules after the page's content, which would jump from under the mouse.
 function dressFrame(css) {
   if (document.getElementById("frame-style")) return;
@@ -52,6 +61,7 @@ export default function (component) {
   window.frame = component;
   if (isWatched) return;
   watchControls();
+  watchConnection();
   watchHistory();
   watchFocus();
   watchDrafts();

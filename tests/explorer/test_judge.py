@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from lattice_graph.evaluation.samples import rate, read_sample
+from lattice_graph.evaluation.samples import draw_sample, rate, read_sample
+from tests.explorer.driving import STREAMLIT, downloaded, serving
+from tests.explorer.tabs import new_tab, reconnect
 
 
 def test_a_judge_draws_a_sample_rates_it_blind_and_sees_the_agreement(visit, folder, lattice):
@@ -63,3 +65,23 @@ def test_a_judge_draws_a_sample_rates_it_blind_and_sees_the_agreement(visit, fol
     expect(page.get_by_text("Item 2 of 3 · Bb")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Item 2 of 3 · Bb")).to_be_visible()
+
+
+def test_the_first_key_and_the_first_download_after_a_restart_count(context, folder, tmp_path):
+    first = draw_sample(folder, contiguous=2, gapped=0).phrases[0]
+    judge, lines = new_tab(context), new_tab(context)
+    with serving(*STREAMLIT, cwd=tmp_path) as server:
+        judge.goto(server.address("judge", lattice=folder, sample="sample", judge="A", rating=1))
+        lines.goto(server.address("concordance", lattice=folder, q="red tape"))
+        expect(judge.get_by_text("Item 1 of 2")).to_be_visible()
+        before = downloaded(lines, "All lines").read_bytes()
+    with serving(*STREAMLIT, cwd=tmp_path, port=server.port):
+        reconnect(judge)
+        expect(judge.locator("button[data-key=n]")).to_be_enabled()
+        judge.keyboard.press("n")
+        expect(judge.get_by_text("Item 2 of 2")).to_be_visible()
+        assert read_sample(folder).ratings == {"A": {first: False}}
+        reconnect(lines)
+        assert downloaded(lines, "All lines").read_bytes() == before
+        judge.close()
+        lines.close()
