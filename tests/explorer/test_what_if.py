@@ -36,6 +36,10 @@ def test_a_comma_or_a_point_is_decimal_unless_it_parts_thousands(visit, built):
     price.press("Enter")
     expect(page).to_have_url(re.compile(r"C=2\.5$"))
 
+    page = visit("concordance", built)
+    page.get_by_label("Random sample of").press_sequentially("1,000\n")
+    expect(page).to_have_url(re.compile("sample=1000$"))
+
     page = visit("lexicon", built)
     click(page, "Ranges")
     field = page.get_by_label("Score from")
