@@ -19,7 +19,7 @@ from lattice_graph.lattice.lattice import Lattice
 from lattice_graph.lookup.common_lemmas import respelled, with_common_lemmas
 from lattice_graph.lookup.matches import Matches, count_phrases, document_sizes, map_matches
 from lattice_graph.progress import notice, stage
-from lattice_graph.runtime.arrays import firsts, flat, look_up
+from lattice_graph.runtime.arrays import best_of, flat, look_up
 from lattice_graph.runtime.kernels import Array
 
 if TYPE_CHECKING:
@@ -284,7 +284,7 @@ def _chief_document(lattice: Lattice, own: dict[str, pa.Array]) -> tuple[Array, 
 
     def chief(found: Matches) -> tuple[Array, Array, Array]:
         owners, documents, counts = found.spread
-        most = np.lexsort((-counts, owners))[firsts(owners)]
+        most = best_of(owners, counts)
         return found.rows[owners[most]], counts[most], document_sizes(found.corpus)[documents[most]]
 
     for rows, *part in map_matches(chief, lattice.corpus, own["phrase"]):

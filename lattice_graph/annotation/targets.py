@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lattice_graph.annotation.reference import plain_forms
-from lattice_graph.corpus.corpus import Corpus, per_corpus
+from lattice_graph.corpus.corpus import Corpus, lemmas_by_frequency, per_corpus
 from lattice_graph.corpus.discovery import find_sources
 from lattice_graph.corpus.editing import folded, with_column
 from lattice_graph.corpus.source import Source
@@ -197,13 +197,9 @@ def _tagged_by(corpus: Corpus) -> tuple[str, str | None]:
 @per_corpus
 def _usual_lemmas(corpus: Corpus) -> list[pa.Array]:
     """Each form and class with each of its lemmas, the most frequent first."""
-    words, columns = (
-        corpus.types.append_column("key", plain_forms(corpus)),
-        ["key", "word_class", "lemma"],
-    )
-    totals = words.filter(words["is_word"]).group_by(columns).aggregate([("count", "sum")])
-    totals = totals.sort_by([("count_sum", "descending"), ("lemma", "ascending")])
-    return [flat(totals[name]) for name in columns]
+    keys = ["key", "word_class"]
+    totals = lemmas_by_frequency(corpus.types.append_column("key", plain_forms(corpus)), keys)
+    return [flat(totals[name]) for name in (*keys, "lemma")]
 
 
 def _listed(phrases: Iterable[str], name: str) -> Targets:

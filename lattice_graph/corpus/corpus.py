@@ -76,6 +76,12 @@ def index_by(tokens: Array, layer: Layer) -> Groups:
     return group_by(tokens, len(layer.names), layer.symbols, threads=thread_count())
 
 
+def lemmas_by_frequency(types: pa.Table, keys: list[str]) -> pa.Table:
+    """The words' values in these columns with each of their lemmas, the most frequent first."""
+    totals = types.filter(types["is_word"]).group_by([*keys, "lemma"]).aggregate([("count", "sum")])
+    return totals.sort_by([("count_sum", "descending"), ("lemma", "ascending")])
+
+
 def per_corpus(compute: Callable[["Corpus"], Result]) -> Callable[["Corpus"], Result]:
     """Cache a function of a corpus for as long as that corpus lives."""
     results: WeakKeyDictionary[Corpus, Result] = WeakKeyDictionary()

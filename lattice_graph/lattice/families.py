@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from lattice_graph.lattice.kinds import UNKNOWN, Words
 from lattice_graph.lattice.ranking import merit
-from lattice_graph.runtime.arrays import firsts, flat, numbered, ranks, signatures
+from lattice_graph.runtime.arrays import best_of, firsts, flat, numbered, ranks, signatures
 from lattice_graph.runtime.kernels import Array, offsets, stretches
 
 _CONTENT, _VERB, _MODIFIER, _LINK, _PREPOSITION, _PARTICLE = 1, 2, 4, 8, 16, 32
@@ -84,11 +84,11 @@ class _Lexicon:
         self.frames = self.row_of(self.runs)
         skeletons = np.where(self.runs.tally(_CONTENT) > 1, skeletons[self.frames], skeletons)
         self.groups = numbered(skeletons)
-        self.leaders = _best(self.groups, self.merits)
+        self.leaders = best_of(self.groups, self.merits)
         self.leader = self.leaders[self.groups]
         # A link holds for a whole group, so each row is taken to be as sure as its leader.
         self.confidence = winners["confidence"].fill_null(0.0).to_numpy()[self.leader]
-        self._uses = self.counts[_best(self.groups, self.counts)][self.groups]
+        self._uses = self.counts[best_of(self.groups, self.counts)][self.groups]
         apart = pa.array(words.patterns.data.get("apart", []), pa.string())
         listed = pc.is_in(winners["phrase"], apart).to_numpy(zero_copy_only=False)
         self.is_apart = np.isin(self.groups, self.groups[listed])
@@ -144,7 +144,7 @@ def family_heads(winners: pa.Table, words: Words) -> Array:
     blemishes = _blemishes(lexicon, words)
     blemishes[links.fragments] += _FRAGMENT
     blemishes[links.padded] += 1
-    return _best(families, lexicon.merits - _BLEMISH * blemishes)[families]
+    return best_of(families, lexicon.merits - _BLEMISH * blemishes)[families]
 
 
 def _roots(lexicon: _Lexicon, links: _Links) -> Array:
@@ -169,11 +169,6 @@ def _roots(lexicon: _Lexicon, links: _Links) -> Array:
 def _find(keys: Array, known: Array, rows: Array) -> Array:
     places = pc.index_in(pa.array(keys), pa.array(known)).fill_null(-1).to_numpy()
     return np.append(rows, -1)[places]
-
-
-def _best(groups: Array, values: Array) -> Array:
-    order = np.lexsort((-values, groups))
-    return order[firsts(groups[order])]
 
 
 def _runs(words: Words) -> _Runs:

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lattice_graph.corpus.corpus import Corpus
+from lattice_graph.corpus.corpus import Corpus, lemmas_by_frequency
 from lattice_graph.corpus.editing import folded, with_column
 from lattice_graph.lookup.matches import Matches, map_matches
-from lattice_graph.runtime.arrays import firsts, flat, look_up, ranks, signatures
+from lattice_graph.runtime.arrays import best_of, flat, look_up, ranks, signatures
 from lattice_graph.runtime.kernels import Array
 from lattice_graph.statistics.ngrams import Ngrams, spell
 
@@ -21,9 +21,7 @@ _USES = 64
 def with_common_lemmas(corpora: Sequence[Corpus]) -> list[Corpus]:
     """The corpora with one lemma for each form: the one that it has most often in all of them."""
     types = [with_column(one.types, "form", folded(one.column("form"))) for one in corpora]
-    words = pa.concat_tables(types).filter(pc.field("is_word"))
-    readings = words.group_by(["form", "lemma"]).aggregate([("count", "sum")])
-    readings = readings.sort_by([("count_sum", "descending"), ("lemma", "ascending")])
+    readings = lemmas_by_frequency(pa.concat_tables(types), ["form"])
 
     def relemmatised(corpus: Corpus, own: pa.Table) -> Corpus:
         usual = look_up(readings, "form", flat(own["form"]))["lemma"]
@@ -43,8 +41,7 @@ def respelled(phrases: pa.Array, corpus: Corpus, relemmatised: Corpus) -> pa.Arr
         symbols = lemmas.symbols[corpus.tokens[found.positions]]
         readings = signatures(symbols, found.word_starts) + found.owners.astype(np.uint64)
         _, uses, counts = np.unique(readings, return_index=True, return_counts=True)
-        uses = uses[np.lexsort((-counts, found.owners[uses]))]
-        uses = uses[firsts(found.owners[uses])]
+        uses = uses[best_of(found.owners[uses], counts)]
         ngrams = Ngrams(found.word_starts, symbols, found.gaps[found.owners]).take(uses)
         return found.rows[found.owners[uses]], spell(ngrams, lemmas.names)
 

@@ -42,6 +42,16 @@ def firsts(keys: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([np.ones(min(1, len(keys)), np.bool_), keys[1:] != keys[:-1]])
 
 
+def best_of(groups: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    """For each group, in rising order, the place of its first member with the highest value.
+
+    >>> best_of(np.array([7, 2, 7, 2, 7]), np.array([1, 4, 3, 4, 3])).tolist()
+    [1, 2]
+    """
+    order = np.lexsort((-values, groups))
+    return order[firsts(groups[order])]
+
+
 def numbered(keys: NDArray[Any] | pa.Array) -> NDArray[Any]:
     """A number for each key, counting distinct keys in order of first appearance."""
     return pc.dictionary_encode(pa.array(keys)).indices.to_numpy()
